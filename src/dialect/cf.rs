@@ -1,0 +1,5 @@
+//! The cf dialect.
+
+ops! {
+    "cf." after super::arith::END, pub(crate) consts;
+}

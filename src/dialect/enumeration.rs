@@ -1,0 +1,69 @@
+//! Sets of named numbers.
+
+use crate::ir::{Attr, Context, OpRef};
+
+/// How an attribute holds a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Storage {
+    /// As its number, in an integer of this width.
+    Int(u32),
+    /// As a dialect attribute of this name, whose parameter `value` is the keyword.
+    Dialect(&'static str),
+}
+
+#[derive(Debug)]
+pub(crate) struct Enumeration {
+    pub storage: Storage,
+    pub cases: &'static [(&'static str, i64)],
+}
+
+impl Enumeration {
+    pub(crate) fn keyword(&self, value: i64) -> Option<&'static str> {
+        self.cases.iter().find(|case| case.1 == value).map(|case| case.0)
+    }
+
+    pub(crate) fn value(&self, keyword: &[u8]) -> Option<i64> {
+        self.cases.iter().find(|case| case.0.as_bytes() == keyword).map(|case| case.1)
+    }
+
+    /// The attribute for a number, if that is one of the cases.
+    pub(crate) fn attr(&self, cx: &Context, value: i64) -> Option<Attr> {
+        let keyword = self.keyword(value)?;
+        Some(match self.storage {
+            Storage::Int(width) => cx.int_attr(cx.int_type(width), value),
+            Storage::Dialect(name) => cx.dialect_attr(name, [("value", cx.keyword_attr(keyword))]),
+        })
+    }
+
+    /// The number in an attribute, if that is one of the cases.
+    pub(crate) fn read(&self, cx: &Context, attr: Attr) -> Option<i64> {
+        match self.storage {
+            Storage::Int(width) => {
+                let value = cx.as_int(attr).filter(|value| value.width() == width)?.to_i64()?;
+                self.keyword(value).map(|_| value)
+            }
+            Storage::Dialect(name) if cx.dialect_attr_name(attr) == Some(name) => {
+                self.value(cx.as_bytes(cx.entry(attr, "value")?)?)
+            }
+            Storage::Dialect(_) => None,
+        }
+    }
+
+    /// The number in an op's attribute, which is zero if the attribute is absent.
+    pub(crate) fn of(&self, op: OpRef<'_>, name: &str) -> i64 {
+        op.attr(name).and_then(|attr| self.read(op.context(), attr)).unwrap_or(0)
+    }
+}
+
+/// Declares enumerations, each as `NAME in storage: "keyword" number, …;`.
+macro_rules! enumerations {
+    ($($(#[$doc:meta])* $name:ident in $storage:ident($how:expr): $($keyword:literal $value:expr),*;)*) => {$(
+        $(#[$doc])*
+        pub(crate) const $name: $crate::dialect::Enumeration = $crate::dialect::Enumeration {
+            storage: $crate::dialect::Storage::$storage($how),
+            cases: &[$(($keyword, $value)),*],
+        };
+    )*};
+}
+
+pub(super) use enumerations;

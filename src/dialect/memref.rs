@@ -1,0 +1,5 @@
+//! The memref dialect.
+
+ops! {
+    "memref." after super::scf::END, pub(crate) consts;
+}

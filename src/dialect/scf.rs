@@ -1,0 +1,5 @@
+//! The scf dialect.
+
+ops! {
+    "scf." after super::cf::END, pub(crate) consts;
+}

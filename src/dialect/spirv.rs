@@ -1,0 +1,5 @@
+//! The spirv dialect.
+
+ops! {
+    "spirv." after super::memref::END, pub(crate) consts;
+}

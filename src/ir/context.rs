@@ -1,0 +1,94 @@
+//! The interners that a module's bodies share.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::interner::Interner;
+use super::{Attr, AttrData, Loc, LocData, Str, Type, TypeData, attribute, location, types};
+
+/// Owns a module's strings, types, attributes and locations. Clones share them, and any thread may add more.
+#[derive(Clone)]
+pub struct Context(Arc<Tables>);
+
+struct Tables {
+    strings: Interner<Box<[u8]>>,
+    types: Interner<TypeData>,
+    attrs: Interner<AttrData>,
+    /// Nearly every location is new, so looking for an equal one would only cost time.
+    locs: boxcar::Vec<LocData>,
+}
+
+impl Str {
+    /// The string of no bytes.
+    pub const EMPTY: Self = Self(0);
+}
+
+impl Context {
+    pub(crate) fn new() -> Self {
+        let cx = Self(Arc::new(Tables {
+            strings: Interner::new(),
+            types: Interner::new(),
+            attrs: Interner::new(),
+            locs: boxcar::Vec::new(),
+        }));
+        // These come first, so that constants such as `Type::I32` can name them.
+        cx.str("");
+        types::predefined().for_each(|data| _ = cx.ty(data));
+        attribute::predefined().for_each(|data| _ = cx.attr(data));
+        location::predefined().for_each(|data| _ = cx.loc(data));
+        cx
+    }
+
+    /// Interns a string, which need not be UTF-8.
+    pub fn str(&self, bytes: impl AsRef<[u8]>) -> Str {
+        Str(self.0.strings.intern::<_, [u8]>(bytes.as_ref(), Box::from))
+    }
+
+    /// The bytes of a string.
+    #[inline]
+    pub fn bytes(&self, string: Str) -> &[u8] {
+        self.0.strings.get(string.0)
+    }
+
+    /// A string as text, with any invalid UTF-8 replaced.
+    pub fn text(&self, string: Str) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes(string))
+    }
+
+    /// Interns a type.
+    pub fn ty(&self, data: TypeData) -> Type {
+        Type(self.0.types.intern::<_, TypeData>(data, |data| data))
+    }
+
+    /// What a type is.
+    #[inline]
+    pub fn type_data(&self, ty: Type) -> &TypeData {
+        self.0.types.get(ty.0)
+    }
+
+    /// Interns an attribute. A dictionary must come from [`Context::dict`], which sorts it.
+    pub(crate) fn attr(&self, data: AttrData) -> Attr {
+        Attr(self.0.attrs.intern::<_, AttrData>(data, |data| data))
+    }
+
+    #[inline]
+    pub(crate) fn attr_data(&self, attr: Attr) -> &AttrData {
+        self.0.attrs.get(attr.0)
+    }
+
+    /// Adds a location. A fused one must come from [`Context::fused_loc`].
+    pub(crate) fn loc(&self, data: LocData) -> Loc {
+        Loc(self.0.locs.push(data) as u32)
+    }
+
+    #[inline]
+    pub(crate) fn loc_data(&self, loc: Loc) -> &LocData {
+        &self.0.locs[loc.0 as usize]
+    }
+}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context").finish_non_exhaustive()
+    }
+}

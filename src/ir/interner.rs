@@ -1,0 +1,51 @@
+//! Append-only storage that gives equal values equal indices, from any thread.
+
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+const SHARDS: usize = 32;
+
+/// Indices depend on which thread comes first, so no output may depend on their order.
+pub(super) struct Interner<T> {
+    values: boxcar::Vec<T>,
+    /// Each entry is an index and the low half of its value's hash, so that a table grows without reading values.
+    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
+}
+
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32) ^ (u64::from(hash) << 32)
+}
+
+impl<T> Interner<T> {
+    pub(super) fn new() -> Self {
+        Self { values: boxcar::Vec::new(), shards: std::array::from_fn(|_| Mutex::default()) }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, index: u32) -> &T {
+        &self.values[index as usize]
+    }
+
+    /// The index of `key`. `own` makes the stored value, and runs only if the key is new.
+    pub(super) fn intern<K, Q>(&self, key: K, own: impl FnOnce(K) -> T) -> u32
+    where
+        K: Borrow<Q>,
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        let hash = FxBuildHasher.hash_one(key.borrow());
+        let (shard, low) = ((hash >> 32) as usize % SHARDS, hash as u32);
+        let mut table = self.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+        let same = |&(index, other): &(u32, u32)| other == low && self.get(index).borrow() == key.borrow();
+        if let Some(&(index, _)) = table.find(spread(low), same) {
+            return index;
+        }
+        let index = self.values.push(own(key)) as u32;
+        table.insert_unique(spread(low), (index, low), |&(_, low)| spread(low));
+        index
+    }
+}

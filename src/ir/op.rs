@@ -1,0 +1,236 @@
+//! The record of one op, and the view that reads it.
+
+use std::iter::successors;
+
+use cranelift_entity::EntityList;
+use cranelift_entity::packed_option::PackedOption;
+
+use super::{Attr, Block, Body, Context, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
+use crate::dialect::{FOREIGN_NAME, Traits};
+
+/// A run of a body's operand slots.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slots {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Slots {
+    #[inline]
+    pub(super) fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+/// The `offset` of an op that was not parsed from text.
+pub(super) const NO_OFFSET: u32 = u32::MAX;
+
+#[derive(Clone)]
+pub(super) struct OpData {
+    pub opcode: Opcode,
+    pub flags: Flags,
+    pub operands: Slots,
+    pub results: EntityList<Value>,
+    pub edges: EntityList<Edge>,
+    pub regions: EntityList<Region>,
+    pub attrs: Attr,
+    pub loc: Loc,
+    /// Where the op's name stands in the text that it was parsed from.
+    pub offset: u32,
+    pub block: PackedOption<Block>,
+    pub previous: PackedOption<Op>,
+    pub next: PackedOption<Op>,
+}
+
+const _: () = assert!(size_of::<OpData>() == 52);
+
+/// An op together with its body, for reading.
+#[derive(Clone, Copy)]
+pub struct OpRef<'a> {
+    body: &'a Body,
+    id: Op,
+    data: &'a OpData,
+}
+
+impl<'a> OpRef<'a> {
+    #[inline]
+    pub(super) fn new(body: &'a Body, id: Op) -> Self {
+        Self { body, id, data: &body.ops[id] }
+    }
+
+    /// The handle, which stays valid while the body is edited.
+    #[inline]
+    pub fn id(self) -> Op {
+        self.id
+    }
+
+    /// The body that holds the op.
+    #[inline]
+    pub fn body(self) -> &'a Body {
+        self.body
+    }
+
+    /// The module's types, attributes and strings.
+    #[inline]
+    pub fn context(self) -> &'a Context {
+        &self.body.cx
+    }
+
+    /// What kind of op it is.
+    #[inline]
+    pub fn opcode(self) -> Opcode {
+        self.data.opcode
+    }
+
+    /// The full name, such as `llvm.add`, also for an op of a dialect that we do not know.
+    pub fn name(self) -> &'a str {
+        let foreign = || str::from_utf8(self.bytes_attr(FOREIGN_NAME)?).ok();
+        (self.opcode() == Opcode::Foreign).then(foreign).flatten().unwrap_or(self.opcode().name())
+    }
+
+    /// Whether the op's table entry has all of `traits`.
+    #[inline]
+    pub(crate) fn is(self, traits: Traits) -> bool {
+        self.opcode().def().traits.contains(traits)
+    }
+
+    /// Its poison and fast-math flags.
+    #[inline]
+    pub fn flags(self) -> Flags {
+        self.data.flags
+    }
+
+    /// Its operands, without the values that it passes along edges.
+    #[inline]
+    pub fn operands(self) -> &'a [Value] {
+        &self.body.slots[self.data.operands.range()]
+    }
+
+    /// Its operands, then the values that it passes along edges.
+    pub fn inputs(self) -> impl Iterator<Item = Value> {
+        self.operands().iter().chain(self.edges().iter().flat_map(move |&edge| self.body.edge_args(edge))).copied()
+    }
+
+    /// The type of an operand that is known to exist.
+    #[inline]
+    pub(crate) fn operand_type(self, index: usize) -> Type {
+        self.body.value_type(self.operands()[index])
+    }
+
+    /// The values that it defines.
+    #[inline]
+    pub fn results(self) -> &'a [Value] {
+        self.data.results.as_slice(&self.body.value_lists)
+    }
+
+    /// Its first result.
+    #[inline]
+    pub fn result(self) -> Option<Value> {
+        self.results().first().copied()
+    }
+
+    /// The type of its first result, or [`Type::VOID`].
+    #[inline]
+    pub fn result_type(self) -> Type {
+        self.result().map_or(Type::VOID, |result| self.body.value_type(result))
+    }
+
+    /// Its successors.
+    #[inline]
+    pub fn edges(self) -> &'a [Edge] {
+        self.data.edges.as_slice(&self.body.edge_lists)
+    }
+
+    /// The regions that it holds.
+    #[inline]
+    pub fn regions(self) -> &'a [Region] {
+        self.data.regions.as_slice(&self.body.region_lists)
+    }
+
+    /// The blocks of its first region: a function's code or a global's initializer.
+    pub fn blocks(self) -> impl Iterator<Item = Block> + Clone {
+        self.regions().first().into_iter().flat_map(move |&region| self.body.blocks(region))
+    }
+
+    /// The op itself and every op inside it, each before the ops in its regions.
+    pub fn walk(self) -> impl Iterator<Item = OpRef<'a>> {
+        successors(Some(self.id), move |&op| self.body.next_in_walk(op, Some(self.id))).map(|op| self.body.op(op))
+    }
+
+    /// The block that it is in, or `None` once it is erased.
+    #[inline]
+    pub fn block(self) -> Option<Block> {
+        self.data.block.expand()
+    }
+
+    /// The op whose region it is in.
+    pub fn parent(self) -> Option<OpRef<'a>> {
+        Some(self.body.op(self.body.region_owner(self.body.block_region(self.block()?)?)))
+    }
+
+    /// Its source location.
+    #[inline]
+    pub fn loc(self) -> Loc {
+        self.data.loc
+    }
+
+    /// Where its name stands in the text that it was parsed from.
+    pub(crate) fn offset(self) -> Option<u32> {
+        (self.data.offset != NO_OFFSET).then_some(self.data.offset)
+    }
+
+    /// The dictionary of all its attributes.
+    #[inline]
+    pub fn attrs(self) -> Attr {
+        self.data.attrs
+    }
+
+    /// One attribute.
+    #[inline]
+    pub fn attr(self, name: &str) -> Option<Attr> {
+        self.context().entry(self.data.attrs, name)
+    }
+
+    /// Whether it has an attribute.
+    #[inline]
+    pub fn has_attr(self, name: &str) -> bool {
+        self.attr(name).is_some()
+    }
+
+    /// The name of the symbol that it defines.
+    pub fn symbol_name(self) -> Option<Str> {
+        self.context().as_str(self.attr("sym_name")?)
+    }
+
+    pub(crate) fn int_attr(self, name: &str) -> Option<i64> {
+        self.context().as_i64(self.attr(name)?)
+    }
+
+    pub(crate) fn type_attr(self, name: &str) -> Option<Type> {
+        self.context().as_type(self.attr(name)?)
+    }
+
+    pub(crate) fn bytes_attr(self, name: &str) -> Option<&'a [u8]> {
+        self.context().as_bytes(self.attr(name)?)
+    }
+
+    pub(crate) fn symbol_attr(self, name: &str) -> Option<Str> {
+        self.context().as_symbol(self.attr(name)?)
+    }
+
+    /// The items of an array attribute; none if it is absent.
+    pub(crate) fn items_attr(self, name: &str) -> &'a [Attr] {
+        self.attr(name).map_or(&[], |attr| self.context().items(attr))
+    }
+
+    /// The numbers of an `array<i32: …>` attribute; none if it is absent.
+    pub(crate) fn numbers_attr(self, name: &str) -> &'a [i64] {
+        self.attr(name).map_or(&[], |attr| self.context().numbers(attr))
+    }
+}
+
+impl std::fmt::Debug for OpRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} = {}{:?}", self.results(), self.name(), self.operands())
+    }
+}

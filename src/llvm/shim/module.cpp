@@ -1,0 +1,1 @@
+// Accessors and constructors for a module's symbols.

@@ -1,0 +1,103 @@
+//! An input file's name and bytes.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::{Diagnostic, Error, Position, Result};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// The contents of one input, with the name that messages use for it. Clones share the bytes.
+#[derive(Clone)]
+pub struct Source(Arc<Contents>);
+
+struct Contents {
+    name: String,
+    bytes: Vec<u8>,
+    /// How many lines of the file come before `bytes`.
+    lines_before: u32,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    /// Wraps text or bitcode that is already in memory.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::part(name.into(), bytes.into(), 0)
+    }
+
+    /// Reads a file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        match std::fs::read(path) {
+            Ok(bytes) => Ok(Self::new(name, bytes)),
+            Err(cause) => {
+                let whole_file = Position::new(name, 0, 0);
+                Err(Diagnostic::error(format!("cannot read the file: {cause}")).at_position(whole_file).into())
+            }
+        }
+    }
+
+    /// A piece of a file, whose messages count lines from the start of the file.
+    pub(crate) fn part(name: String, bytes: Vec<u8>, lines_before: u32) -> Self {
+        Self(Arc::new(Contents { name, bytes, lines_before, line_starts: OnceLock::new() }))
+    }
+
+    /// The name that messages use.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The contents, without a byte-order mark.
+    pub fn bytes(&self) -> &[u8] {
+        self.0.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.0.bytes)
+    }
+
+    pub(crate) fn lines_before(&self) -> u32 {
+        self.0.lines_before
+    }
+
+    /// The line and column of a byte, both from 1.
+    pub(crate) fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let starts = self.0.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.bytes()).map(|at| at as u32 + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line as u32 + self.0.lines_before, offset - starts[line - 1] + 1)
+    }
+
+    pub(crate) fn position(&self, offset: u32) -> Position {
+        let offset = offset.min(self.bytes().len() as u32);
+        let (line, column) = self.line_and_column(offset);
+        let rest = &self.bytes()[(offset + 1 - column) as usize..];
+        let text = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+        Position {
+            excerpt: Some(String::from_utf8_lossy(text).into_owned()),
+            ..Position::new(self.name(), line, column)
+        }
+    }
+
+    /// Gives a diagnostic and its notes their positions in this file. One with no place blames the whole file.
+    pub(crate) fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        self.resolve_offsets(&mut diagnostic);
+        diagnostic.position.get_or_insert_with(|| Box::new(Position::new(self.name(), 0, 0)));
+        diagnostic
+    }
+
+    fn resolve_offsets(&self, diagnostic: &mut Diagnostic) {
+        if let Some(offset) = diagnostic.offset.take() {
+            diagnostic.position = Some(Box::new(self.position(offset)));
+        }
+        diagnostic.notes.iter_mut().for_each(|note| self.resolve_offsets(note));
+    }
+
+    pub(crate) fn error(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Error {
+        Error::new(diagnostics.into_iter().map(|diagnostic| self.locate(diagnostic)).collect())
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,1 @@
+//! Command-line, library and property tests, in one binary so that they link once.

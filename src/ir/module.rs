@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::metadata::Metadata;
-use super::{Attr, Body, Context, Loc, Opcode, Str};
+use super::{Attr, Body, Builder, Context, Function, Loc, NewOp, Opcode, Str, Type};
 use crate::{Diagnostic, Error, Source};
 
 /// One entry of the `{-# dialect_resources: … #-}` section of dialect text.
@@ -103,6 +103,43 @@ impl Module {
 
     pub(crate) fn error(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Error {
         Error::new(diagnostics.into_iter().map(|diagnostic| self.locate(diagnostic)).collect())
+    }
+}
+
+/// Adding and removing symbols. Each new one has external linkage, and a name that is taken fails verification.
+impl Module {
+    /// Adds the declaration of an `llvm.func`, whose type comes from [`Context::func_type`].
+    pub fn declare_function(&mut self, name: impl AsRef<[u8]>, ty: Type) -> &mut Body {
+        let attrs = [("sym_name", self.cx.string_attr(name)), ("function_type", self.cx.type_attr(ty))];
+        self.add_definition(Opcode::Func, self.cx.dict_attr(attrs))
+    }
+
+    /// Adds an `llvm.func`, and returns a builder for its entry block.
+    pub fn define_function(&mut self, name: impl AsRef<[u8]>, ty: Type) -> Builder<'_> {
+        let body = self.declare_function(name, ty);
+        let params = Function::of(body.root()).map_or(&[][..], Function::param_types).to_vec();
+        let entry = body.append_block(body.root().regions()[0]);
+        params.into_iter().for_each(|param| _ = body.add_block_arg(entry, param));
+        Builder::at_end(body, entry)
+    }
+
+    /// Adds a global variable. Its `value` is a number, or a string for an array of `i8`; with none it is only declared.
+    pub fn add_global(&mut self, name: impl AsRef<[u8]>, ty: Type, value: Option<Attr>) -> &mut Body {
+        let attrs = [("sym_name", self.cx.string_attr(name)), ("global_type", self.cx.type_attr(ty))];
+        let attrs = self.cx.dict_attr(attrs.into_iter().chain(value.map(|value| ("value", value))));
+        self.add_definition(Opcode::Global, attrs)
+    }
+
+    fn add_definition(&mut self, opcode: Opcode, attrs: Attr) -> &mut Body {
+        let mut body = Body::new(&self.cx);
+        let root = body.append_op(Body::TOP, NewOp::new(opcode).attrs(attrs));
+        body.add_region(root);
+        self.bodies.push_mut(body)
+    }
+
+    /// Removes the top-level ops that `keep` rejects. Whatever still names one fails verification.
+    pub fn retain(&mut self, keep: impl FnMut(&Body) -> bool) {
+        self.bodies.retain(keep);
     }
 }
 

@@ -1,1 +1,26 @@
-//! Transformations.
+//! Transforming a module: the built-in passes, passes of your own, and pipelines of both.
+
+mod options;
+mod pipeline;
+pub(crate) mod registry;
+mod session;
+mod syntax;
+
+pub(crate) use options::Options;
+pub use pipeline::{Pipeline, Report, RunOptions, Timing};
+pub use session::Session;
+
+use crate::Result;
+use crate::ir::Module;
+
+/// A transformation or an analysis of a module.
+///
+/// A pass that looks at one function at a time hands that work to [`Session::for_each_function`], which runs it in
+/// parallel.
+pub trait Pass: Send + Sync {
+    /// The name that timings and messages use.
+    fn name(&self) -> &str;
+
+    /// Does the work. An error stops the pipeline, and may leave the module half changed.
+    fn run(&self, module: &mut Module, session: &mut Session) -> Result<()>;
+}

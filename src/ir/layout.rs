@@ -1,0 +1,251 @@
+//! The sizes, alignments and offsets of types on a target.
+
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Context, Module, Type, TypeData};
+
+#[derive(Clone, Copy, Debug)]
+struct PointerSpec {
+    space: u32,
+    width: u32,
+    alignment: u64,
+    index_width: u32,
+}
+
+/// The size of a value in bits, and its ABI alignment in bytes.
+#[derive(Clone, Copy, Debug)]
+struct Extent {
+    bits: u64,
+    alignment: u64,
+}
+
+impl Extent {
+    fn stride(self) -> Option<u64> {
+        self.bits.div_ceil(8).checked_next_multiple_of(self.alignment)
+    }
+}
+
+/// A module's data layout. Whatever the module leaves unsaid has LLVM's default.
+///
+/// Sizes, alignments and offsets are in bytes. They are `None` for a type whose size is not fixed or not known.
+#[derive(Debug)]
+pub struct DataLayout {
+    cx: Context,
+    big_endian: bool,
+    /// Each list of `(width, alignment)` is sorted.
+    ints: Vec<(u64, u64)>,
+    floats: Vec<(u64, u64)>,
+    vectors: Vec<(u64, u64)>,
+    /// Address space 0 comes first.
+    pointers: Vec<PointerSpec>,
+    aggregate_alignment: u64,
+    non_integral_spaces: Vec<u32>,
+    /// Structs share their fields' types, so without this a few lines of them take exponential time.
+    structs: RwLock<FxHashMap<Type, Option<Extent>>>,
+}
+
+impl DataLayout {
+    /// The layout that a module states.
+    pub fn of(module: &Module) -> Self {
+        let cx = module.context();
+        let text = module.attr("llvm.data_layout").and_then(|attr| cx.as_str(attr));
+        Self::parse(cx, &text.map(|text| cx.text(text)).unwrap_or_default())
+    }
+
+    /// Reads LLVM's spelling. Refusing a malformed one is the verifier's job.
+    pub(crate) fn parse(cx: &Context, text: &str) -> Self {
+        let mut layout = Self {
+            cx: cx.clone(),
+            big_endian: false,
+            ints: vec![(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)],
+            floats: vec![(16, 2), (32, 4), (64, 8), (128, 16)],
+            vectors: vec![(64, 8), (128, 16)],
+            pointers: vec![PointerSpec { space: 0, width: 64, alignment: 8, index_width: 64 }],
+            aggregate_alignment: 1,
+            non_integral_spaces: Vec::new(),
+            structs: RwLock::default(),
+        };
+        text.split('-').for_each(|part| layout.read_part(part));
+        layout
+    }
+
+    fn read_part(&mut self, part: &str) {
+        let (kind, rest) = part.split_at(part.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(part.len()));
+        let numbers: Vec<u32> = rest.split(':').map(|number| number.parse().unwrap_or(0)).collect();
+        let bytes = |bits: u32| u64::from(bits / 8).max(1);
+        match (kind, &numbers[..]) {
+            ("e" | "E", _) => self.big_endian = kind == "E",
+            ("i", &[width, abi, ..]) => set_alignment(&mut self.ints, width, bytes(abi)),
+            ("f", &[width, abi, ..]) => set_alignment(&mut self.floats, width, bytes(abi)),
+            ("v", &[width, abi, ..]) => set_alignment(&mut self.vectors, width, bytes(abi)),
+            ("a", &[_, abi, ..]) => self.aggregate_alignment = bytes(abi),
+            ("ni", [_, spaces @ ..]) => self.non_integral_spaces.extend(spaces),
+            (_, &[space, width @ 1..=u32::MAX, abi, ..]) if kind.starts_with('p') => {
+                let index_width = numbers.get(4).copied().filter(|&bits| bits != 0).unwrap_or(width);
+                self.pointers.retain(|known| known.space != space);
+                self.pointers.push(PointerSpec { space, width, alignment: bytes(abi), index_width });
+                self.pointers.sort_by_key(|known| known.space);
+                // `pu` and `pe` mark pointers whose bits are not all there is to them.
+                self.non_integral_spaces.extend((kind != "p").then_some(space));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the most significant byte of a number comes first.
+    pub fn is_big_endian(&self) -> bool {
+        self.big_endian
+    }
+
+    /// The number of bits in a pointer into an address space.
+    pub fn pointer_width(&self, space: u32) -> u32 {
+        self.pointer(space).width
+    }
+
+    /// The number of bits in an offset from a pointer into an address space.
+    pub(crate) fn offset_width(&self, space: u32) -> u32 {
+        self.pointer(space).index_width
+    }
+
+    /// The number of bits in an `index`.
+    pub(crate) fn index_width(&self) -> u32 {
+        self.offset_width(0)
+    }
+
+    /// Whether a pointer into an address space survives a trip through an integer.
+    pub(crate) fn is_integral(&self, space: u32) -> bool {
+        !self.non_integral_spaces.contains(&space)
+    }
+
+    fn pointer(&self, space: u32) -> PointerSpec {
+        *self.pointers.iter().find(|known| known.space == space).unwrap_or(&self.pointers[0])
+    }
+
+    /// The number of bits in a value.
+    pub(crate) fn bits(&self, ty: Type) -> Option<u64> {
+        Some(self.extent(ty)?.bits)
+    }
+
+    /// How many bytes a load or store of the type touches.
+    pub fn store_size(&self, ty: Type) -> Option<u64> {
+        Some(self.bits(ty)?.div_ceil(8))
+    }
+
+    /// The distance between elements of an array of the type: C's `sizeof`.
+    pub fn size(&self, ty: Type) -> Option<u64> {
+        self.extent(ty)?.stride()
+    }
+
+    /// The alignment that the ABI requires.
+    pub fn alignment(&self, ty: Type) -> Option<u64> {
+        Some(self.extent(ty)?.alignment)
+    }
+
+    /// Where a field of a struct, or an element of an array, starts.
+    pub fn offset(&self, aggregate: Type, position: u64) -> Option<u64> {
+        match *self.cx.type_data(aggregate) {
+            TypeData::Array { element, .. } => self.size(element)?.checked_mul(position),
+            _ => self.field_offsets(aggregate).nth(usize::try_from(position).ok()?),
+        }
+    }
+
+    /// Where each field of a struct starts, up to the first that has no size.
+    pub(crate) fn field_offsets(&self, ty: Type) -> impl Iterator<Item = u64> {
+        self.field_extents(ty).scan(0u64, |end, field| {
+            let start = end.checked_next_multiple_of(field?.1)?;
+            *end = start.checked_add(field?.0)?;
+            Some(start)
+        })
+    }
+
+    /// The size of each field of a struct, and the alignment that it has there.
+    fn field_extents(&self, ty: Type) -> impl Iterator<Item = Option<(u64, u64)>> {
+        let (fields, packed) = match self.cx.type_data(ty) {
+            TypeData::Struct { fields: Some(fields), packed, .. } => (&fields[..], *packed),
+            _ => (&[][..], false),
+        };
+        fields.iter().map(move |&field| {
+            let extent = self.extent(field)?;
+            Some((extent.stride()?, if packed { 1 } else { extent.alignment }))
+        })
+    }
+
+    fn extent(&self, ty: Type) -> Option<Extent> {
+        let listed_or_natural = |table: &[(u64, u64)], bits: u64| {
+            let listed = table.iter().find(|row| row.0 == bits).map(|row| row.1);
+            Some(Extent { bits, alignment: listed.or(bits.div_ceil(8).checked_next_power_of_two())? })
+        };
+        match *self.cx.type_data(ty) {
+            TypeData::Int(width, _) => self.int_extent(width.into()),
+            TypeData::Index => self.int_extent(self.index_width().into()),
+            TypeData::Float(kind) => listed_or_natural(&self.floats, kind.width().into()),
+            TypeData::Ptr(space) => {
+                let spec = self.pointer(space);
+                Some(Extent { bits: spec.width.into(), alignment: spec.alignment })
+            }
+            TypeData::Vector { ref shape, element } => match **shape {
+                [(len, false)] => listed_or_natural(&self.vectors, self.bits(element)?.checked_mul(len)?),
+                _ => None,
+            },
+            TypeData::Array { len, element } => {
+                let extent = self.extent(element)?;
+                Some(Extent { bits: extent.stride()?.checked_mul(len)?.checked_mul(8)?, ..extent })
+            }
+            TypeData::Struct { fields: Some(_), packed, .. } => {
+                self.cached_struct_extent(ty, if packed { 1 } else { self.aggregate_alignment })
+            }
+            _ => None,
+        }
+    }
+
+    fn int_extent(&self, bits: u64) -> Option<Extent> {
+        let row = self.ints.iter().find(|row| row.0 >= bits).or(self.ints.last())?;
+        Some(Extent { bits, alignment: row.1 })
+    }
+
+    fn cached_struct_extent(&self, ty: Type, least_alignment: u64) -> Option<Extent> {
+        if let Some(&known) = self.structs.read().unwrap_or_else(PoisonError::into_inner).get(&ty) {
+            return known;
+        }
+        let extent = self.struct_extent(ty, least_alignment);
+        self.structs.write().unwrap_or_else(PoisonError::into_inner).insert(ty, extent);
+        extent
+    }
+
+    fn struct_extent(&self, ty: Type, least_alignment: u64) -> Option<Extent> {
+        let (mut end, mut alignment) = (0u64, 1);
+        for field in self.field_extents(ty) {
+            let (size, field_alignment) = field?;
+            end = end.checked_next_multiple_of(field_alignment)?.checked_add(size)?;
+            alignment = alignment.max(field_alignment);
+        }
+        let bits = end.checked_next_multiple_of(alignment)?.checked_mul(8)?;
+        Some(Extent { bits, alignment: alignment.max(least_alignment) })
+    }
+}
+
+fn set_alignment(table: &mut Vec<(u64, u64)>, width: u32, alignment: u64) {
+    table.retain(|row| row.0 != u64::from(width));
+    table.push((width.into(), alignment));
+    table.sort_unstable();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_target_decides_sizes_and_offsets() {
+        let cx = Context::new();
+        let record = cx.struct_type(&[Type::I8, Type::I64, Type::PTR, cx.int_type(24)]);
+        let measure = |text| {
+            let layout = DataLayout::parse(&cx, text);
+            (layout.field_offsets(record).collect::<Vec<_>>(), layout.size(cx.array_type(2, record)))
+        };
+        assert_eq!(measure(""), (vec![0, 4, 16, 24], Some(64)));
+        assert_eq!(measure("e-m:e-p270:32:32-i64:64-n8:16:32:64-S128"), (vec![0, 8, 16, 24], Some(64)));
+        assert_eq!(measure("E-p:32:32"), (vec![0, 4, 12, 16], Some(40)));
+    }
+}

@@ -1,0 +1,124 @@
+//! Running passes in order.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use super::registry::{self, Nesting};
+use super::session::Anchor;
+use super::{Pass, Session, syntax};
+use crate::ir::Module;
+use crate::{Diagnostic, Error, Result, verify};
+
+/// How to run a pipeline.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Verify the module after every pass, to find the one that breaks it.
+    pub verify_each: bool,
+    /// The width of `index`, for passes that lower it. By default the module's data layout decides, or else it is 64.
+    pub index_width: Option<u32>,
+}
+
+/// How long one pass took.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The pass's name.
+    pub pass: String,
+    /// Wall time, without verification.
+    pub duration: Duration,
+}
+
+/// What a run of a pipeline has to say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The passes' warnings.
+    pub warnings: Vec<Diagnostic>,
+    /// One entry for each pass, in order.
+    pub timings: Vec<Timing>,
+}
+
+/// A list of passes.
+#[derive(Default)]
+pub struct Pipeline {
+    steps: Vec<(Anchor, Box<dyn Pass>)>,
+}
+
+impl Pipeline {
+    /// A pipeline with no passes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads built-in passes in `mlir-opt`'s syntax, such as `builtin.module(llvm.func(mem2reg,canonicalize))`, or as
+    /// a plain list such as `sroa,mem2reg`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut pipeline = Self::new();
+        pipeline.push_text(text)?;
+        Ok(pipeline)
+    }
+
+    /// Adds a pass at the end.
+    pub fn push(&mut self, pass: impl Pass + 'static) -> &mut Self {
+        self.steps.push((Anchor::Module, Box::new(pass)));
+        self
+    }
+
+    /// Adds built-in passes at the end; see [`Pipeline::parse`].
+    pub fn push_text(&mut self, text: &str) -> Result<&mut Self> {
+        for item in syntax::parse(text)? {
+            self.push_nested(item.anchor, item.name, item.options)?;
+        }
+        Ok(self)
+    }
+
+    /// Adds the built-in pass that `--name=options` asks for.
+    pub(crate) fn push_named(&mut self, name: &str, options: &str) -> Result<()> {
+        self.push_nested(Anchor::Module, name, options)
+    }
+
+    fn push_nested(&mut self, anchor: Anchor, name: &str, options: &str) -> Result<()> {
+        let entry = registry::find(name)?;
+        if entry.nesting == Nesting::ModuleOnly && anchor != Anchor::Module {
+            let message = format!("'{name}' works on the whole module, so it belongs directly in 'builtin.module(…)'");
+            return Err(Diagnostic::error(message).into());
+        }
+        self.steps.push((anchor, entry.create(options)?));
+        Ok(())
+    }
+
+    /// Whether it has no passes.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// Runs the passes on a module, which must be valid: one that was imported, or that [`verify()`] accepts.
+    pub fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
+        let mut report = Report::default();
+        for (anchor, pass) in &self.steps {
+            let mut session = Session { anchor: *anchor, index_width: options.index_width, warnings: Vec::new() };
+            let start = Instant::now();
+            let outcome = pass.run(module, &mut session);
+            report.timings.push(Timing { pass: pass.name().to_owned(), duration: start.elapsed() });
+            report.warnings.extend(session.warnings.into_iter().map(|warning| module.locate(warning)));
+            let checked = |()| if options.verify_each { verify_after(pass.name(), module) } else { Ok(()) };
+            if let Err(error) = outcome.and_then(checked) {
+                return Err(module.error(report.warnings.into_iter().chain(error.into_diagnostics())));
+            }
+        }
+        Ok(report)
+    }
+}
+
+fn verify_after(pass: &str, module: &Module) -> Result<()> {
+    let Err(error) = verify(module) else { return Ok(()) };
+    let blame = |found: Diagnostic| found.with_note(Diagnostic::note(format!("found after the pass '{pass}'")));
+    Err(Error::new(error.into_diagnostics().into_iter().map(blame).collect()))
+}
+
+impl fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.steps.iter().map(|(_, pass)| pass.name())).finish()
+    }
+}

@@ -1,0 +1,45 @@
+//! The built-in passes. Each row is a name in pipelines and a flag of the command line.
+
+use super::{Options, Pass};
+use crate::{Diagnostic, Result};
+
+/// Where a pass may stand in a pipeline's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nesting {
+    ModuleOnly,
+    /// Also under an op such as `llvm.func`. The pass then changes only the bodies that its session selects.
+    Anywhere,
+}
+
+pub(crate) struct Entry {
+    pub name: &'static str,
+    /// One line for `--help`.
+    pub help: &'static str,
+    pub nesting: Nesting,
+    pub build: fn(&mut Options<'_>) -> Result<Box<dyn Pass>>,
+}
+
+const CLEAN_UP: &[Entry] = &[];
+
+/// Every table of passes.
+const TABLES: &[&[Entry]] = &[CLEAN_UP];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Entry> {
+    TABLES.iter().copied().flatten()
+}
+
+pub(super) fn find(name: &str) -> Result<&'static Entry> {
+    all().find(|entry| entry.name == name).ok_or_else(|| {
+        let names: Vec<_> = all().map(|entry| entry.name).collect();
+        let known = Diagnostic::note(format!("the passes are {}", names.join(", ")));
+        Diagnostic::error(format!("unknown pass '{name}'")).with_note(known).into()
+    })
+}
+
+impl Entry {
+    pub(super) fn create(&self, options: &str) -> Result<Box<dyn Pass>> {
+        let mut options = Options::parse(self.name, options);
+        let pass = (self.build)(&mut options)?;
+        options.finish().map(|()| pass)
+    }
+}

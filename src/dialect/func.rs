@@ -14,4 +14,7 @@ ops! {
     FuncReturn "return" = op("any* ->").format("{attrs} {?$* : %*}").terminator(Edges::Exactly(0));
     FuncCall "call" = op("any* -> any*").format("@callee($*) {attrs} : {types}")
         .with(&[required("callee", Kind::Symbol), ARG_ATTRS, RES_ATTRS, unit("no_inline")]);
+    FuncCallIndirect "call_indirect" = op("any, any* -> any*").custom().with(&[ARG_ATTRS, RES_ATTRS]);
+    FuncConstant "constant" = op("-> any").format("{attrs} @value : %r").pure().is(Traits::CONSTANT)
+        .with(&[required("value", Kind::Symbol)]);
 }

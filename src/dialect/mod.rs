@@ -19,7 +19,7 @@ macro_rules! ops {
     };
 }
 
-mod arith;
+pub(crate) mod arith;
 mod builtin;
 mod cf;
 mod definition;
@@ -29,7 +29,7 @@ pub(crate) mod enums;
 mod func;
 mod intrinsics;
 mod llvm;
-mod memref;
+pub(crate) mod memref;
 mod rt;
 mod scf;
 pub(crate) mod signature;

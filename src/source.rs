@@ -53,6 +53,11 @@ impl Source {
         self.0.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.0.bytes)
     }
 
+    /// Whether the contents start as LLVM's bitcode does, bare or in Apple's wrapper.
+    pub(crate) fn is_bitcode(&self) -> bool {
+        matches!(self.bytes(), [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..])
+    }
+
     pub(crate) fn lines_before(&self) -> u32 {
         self.0.lines_before
     }

@@ -1,0 +1,57 @@
+//! How bytes cross between Rust and the shim. The C++ side is `shim/native.h`.
+
+use std::ffi::c_void;
+use std::io::{self, Write};
+use std::marker::PhantomData;
+
+/// Bytes that the shim may read during a call.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(in crate::llvm) struct Text<'a> {
+    data: *const u8,
+    size: usize,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Text<'a> {
+    fn from(bytes: &'a T) -> Self {
+        Self { data: bytes.as_ref().as_ptr(), size: bytes.as_ref().len(), borrow: PhantomData }
+    }
+}
+
+/// A writer that the shim may use during a call.
+#[repr(C)]
+pub(in crate::llvm) struct Sink<'a> {
+    state: *mut c_void,
+    write: unsafe extern "C" fn(*mut c_void, *const u8, usize),
+    borrow: PhantomData<&'a mut ()>,
+}
+
+struct State<'a> {
+    out: &'a mut dyn Write,
+    /// LLVM cannot be told to stop, so after a failure the rest is thrown away.
+    outcome: io::Result<()>,
+}
+
+unsafe extern "C" fn write(state: *mut c_void, data: *const u8, size: usize) {
+    // SAFETY: `stream` made the pointer from a `State` that outlives the `Sink`.
+    let state = unsafe { &mut *state.cast::<State<'_>>() };
+    if state.outcome.is_ok() && size > 0 {
+        // SAFETY: the shim passes the two halves of a `StringRef`.
+        state.outcome = state.out.write_all(unsafe { std::slice::from_raw_parts(data, size) });
+    }
+}
+
+/// Lends `out` to a call into the shim.
+pub(in crate::llvm) fn stream<T>(out: &mut dyn Write, call: impl FnOnce(Sink<'_>) -> T) -> (T, io::Result<()>) {
+    let mut state = State { out, outcome: Ok(()) };
+    let value = call(Sink { state: (&raw mut state).cast(), write, borrow: PhantomData });
+    (value, state.outcome)
+}
+
+/// The value of a call into the shim, and the text that it wrote.
+pub(in crate::llvm) fn collect<T>(call: impl FnOnce(Sink<'_>) -> T) -> (T, String) {
+    let mut bytes = Vec::new();
+    let (value, _) = stream(&mut bytes, call);
+    (value, String::from_utf8_lossy(&bytes).trim_end().to_owned())
+}

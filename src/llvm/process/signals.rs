@@ -1,0 +1,131 @@
+//! Turns crashes into error messages, and removes temporary files however the process ends.
+//!
+//! The heap may be damaged by the time a handler runs, so messages are made beforehand, and handlers call only what
+//! POSIX allows them to.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use libc::{SIGABRT, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXCPU};
+
+use super::slot::Slot;
+use super::{await_check, exit};
+
+const CRASHES: [c_int; 6] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP];
+const INTERRUPTIONS: [c_int; 5] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU];
+
+/// `file: error: `
+static PREFIX: Slot = Slot::new();
+static CRASH_MESSAGE: Slot = Slot::new();
+/// The output and the object that it is linked from.
+static TEMPORARY_FILES: [Slot; 2] = [const { Slot::new() }; 2];
+static FAILING: AtomicBool = AtomicBool::new(false);
+
+/// While this lives, a file is removed if the process ends without running destructors.
+pub(crate) struct RemovalAtSignal(&'static Slot);
+
+impl RemovalAtSignal {
+    pub(crate) fn new(path: &Path) -> Self {
+        let slot = TEMPORARY_FILES.iter().find(|slot| slot.get().is_none()).expect("at most two temporary files");
+        slot.set(path.as_os_str().as_bytes());
+        Self(slot)
+    }
+}
+
+impl Drop for RemovalAtSignal {
+    fn drop(&mut self) {
+        self.0.clear();
+    }
+}
+
+fn remove_temporary_files() {
+    for path in TEMPORARY_FILES.iter().filter_map(Slot::get) {
+        // SAFETY: the path ends in a NUL.
+        unsafe { libc::unlink(path.as_ptr()) };
+    }
+}
+
+/// Ends the process with status 1, when the reason has been given.
+pub(super) fn abandon() -> ! {
+    remove_temporary_files();
+    exit(1)
+}
+
+/// Sets what starts the message of any sudden end, and the rest of it for a crash.
+pub(crate) fn set_crash_message(prefix: &str, message: &str) {
+    PREFIX.set(prefix.as_bytes());
+    CRASH_MESSAGE.set(message.as_bytes());
+}
+
+pub(super) fn print_failure(parts: &[&[u8]]) {
+    let prefix = PREFIX.get().map_or(&b"error: "[..], CStr::to_bytes);
+    for part in [prefix].iter().chain(parts).chain([&&b"\n"[..]]) {
+        // SAFETY: the pointer and the length are a slice's.
+        unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
+    }
+}
+
+/// Ends the process with an error. If a check is running beside us, its finding is the cause, and is all that is said.
+pub(crate) fn fail_with(parts: &[&[u8]]) -> ! {
+    if FAILING.swap(true, Ordering::SeqCst) {
+        loop {
+            // SAFETY: this only waits, for the thread that failed first to end the process.
+            unsafe { libc::pause() };
+        }
+    }
+    await_check();
+    print_failure(parts);
+    abandon()
+}
+
+extern "C" fn on_crash(_: c_int) {
+    fail_with(&[CRASH_MESSAGE.get().map_or(b"crashed", CStr::to_bytes)]);
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a C string.
+    fail_with(&[b"LLVM cannot go on: ", unsafe { CStr::from_ptr(reason) }.to_bytes().trim_ascii_end()]);
+}
+
+/// Dies of the signal after all, because that is how a shell or `make` learns that it should stop too.
+extern "C" fn on_interruption(signal: c_int) {
+    remove_temporary_files();
+    set_action(signal, libc::SIG_DFL);
+    // SAFETY: `raise` has no preconditions.
+    unsafe { libc::raise(signal) };
+}
+
+/// Sets what a signal does, and returns what it did. Handlers run on the spare stack that Rust gives each thread.
+pub(super) fn set_action(signal: c_int, handler: libc::sighandler_t) -> libc::sighandler_t {
+    // SAFETY: all zeros is a valid `sigaction`, and `handler` is a constant of libc's or comes from `handle`.
+    unsafe {
+        let [mut new, mut old]: [libc::sigaction; 2] = std::mem::zeroed();
+        new.sa_sigaction = handler;
+        new.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+        libc::sigaction(signal, &raw const new, &raw mut old);
+        old.sa_sigaction
+    }
+}
+
+pub(super) fn handle(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sighandler_t {
+    set_action(signal, handler as libc::sighandler_t)
+}
+
+/// From now on, a crash or one of LLVM's fatal errors is a message and exit status 1.
+pub(crate) fn contain_crashes() {
+    CRASHES.into_iter().for_each(|signal| _ = handle(signal, on_crash));
+    for signal in INTERRUPTIONS {
+        // What `nohup` has turned off stays off.
+        if handle(signal, on_interruption) == libc::SIG_IGN {
+            set_action(signal, libc::SIG_IGN);
+        }
+    }
+    // A file that grows past its limit is then a failed write, like a full disk.
+    set_action(libc::SIGXFSZ, libc::SIG_IGN);
+    // If our parent left this ignored, we could not learn how our children end.
+    set_action(libc::SIGCHLD, libc::SIG_DFL);
+    // SAFETY: the handler does not return.
+    unsafe { llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
+}

@@ -1,0 +1,128 @@
+//! Reading LLVM's text and bitcode into LLVM's own objects, and asking its verifier about them.
+
+use inkwell::context::Context;
+use inkwell::module::Module;
+use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
+
+use super::native::Session;
+use super::native::bytes::{Sink, Text, collect};
+use crate::{Diagnostic, Error, Result, Source, ir};
+
+/// How many lines of the verifier's report a message quotes.
+const QUOTED_LINES: usize = 20;
+
+unsafe extern "C" {
+    fn rt_read_text(
+        context: LLVMContextRef,
+        name: Text<'_>,
+        text: Text<'_>,
+        offset: &mut usize,
+        error: Sink<'_>,
+    ) -> LLVMModuleRef;
+    fn rt_read_bitcode(context: LLVMContextRef, name: Text<'_>, bytes: Text<'_>, error: Sink<'_>) -> LLVMModuleRef;
+    fn rt_bitcode_producer(bytes: Text<'_>, out: Sink<'_>);
+}
+
+/// Reads LLVM's text or bitcode, has LLVM verify it, and imports it.
+///
+/// Invalid IR is an error, invalid debug info included. To stop LLVM from stripping debug info instead, the first call
+/// sets LLVM's process-wide option `-disable-auto-upgrade-debug-info`.
+///
+/// # Untrusted input
+///
+/// LLVM's readers run in this process. Damaged bitcode can crash them or exhaust memory, and very deep nesting can
+/// overflow the stack. The `rtranslate` command turns those into errors, so run it on files that you do not trust.
+pub fn read(source: &Source) -> Result<ir::Module> {
+    let session = Session::new();
+    let module = parse(source, session.context())?;
+    verify(&module).map_err(|report| invalid_input(source, &report))?;
+    import_from(&module, source)
+}
+
+/// Imports a module that was read from `source`, so that messages name that file. The caller verifies it.
+pub(crate) fn import_from(module: &Module<'_>, source: &Source) -> Result<ir::Module> {
+    let name = Source::new(source.name(), []);
+    let mut imported = super::import_unverified(module).map_err(|error| name.error(error.into_diagnostics()))?;
+    imported.source = Some(name);
+    Ok(imported)
+}
+
+/// LLVM's release, such as `22.1.8`.
+pub(crate) fn release() -> String {
+    let (major, minor, patch) = inkwell::support::get_llvm_version();
+    format!("{major}.{minor}.{patch}")
+}
+
+/// Reads text or bitcode. The module is not yet verified.
+pub(crate) fn parse<'ctx>(source: &Source, context: &'ctx Context) -> Result<Module<'ctx>> {
+    let module = if source.is_bitcode() { parse_bitcode(source, context) } else { parse_text(source, context) };
+    // SAFETY: the module is new, not null, and belongs to `context`.
+    module.map(|module| unsafe { Module::new(module) }).map_err(|diagnostic| source.error([diagnostic]))
+}
+
+fn parse_text(source: &Source, context: &Context) -> Result<LLVMModuleRef, Diagnostic> {
+    let (name, text, mut offset) = (source.name().into(), source.bytes().into(), usize::MAX);
+    // SAFETY: the context is alive, and the shim copies what it keeps.
+    let (module, message) = collect(|error| unsafe { rt_read_text(context.raw(), name, text, &mut offset, error) });
+    if !module.is_null() {
+        return Ok(module);
+    }
+    Err(match u32::try_from(offset) {
+        _ if source.bytes().contains(&0) => Diagnostic::error("the file is neither LLVM's bitcode nor its text"),
+        Ok(offset) => Diagnostic::error(message).at_offset(offset),
+        Err(_) => Diagnostic::error(message),
+    })
+}
+
+fn parse_bitcode(source: &Source, context: &Context) -> Result<LLVMModuleRef, Diagnostic> {
+    let (name, bytes) = (source.name().into(), source.bytes().into());
+    // SAFETY: the shim only reads the bytes.
+    let ((), producer) = collect(|out| unsafe { rt_bitcode_producer(bytes, out) });
+    refuse_newer(&producer)?;
+    // SAFETY: the context is alive, and the module is read in full, so it does not refer to the bytes.
+    let (module, message) = collect(|error| unsafe { rt_read_bitcode(context.raw(), name, bytes, error) });
+    if module.is_null() { Err(Diagnostic::error(format!("cannot read the bitcode: {message}"))) } else { Ok(module) }
+}
+
+/// LLVM's reader skips records that it does not know, so a newer file might lose things without a word.
+fn refuse_newer(producer: &str) -> Result<(), Diagnostic> {
+    let Some(theirs) = producer.strip_prefix("LLVM") else { return Ok(()) };
+    let major = theirs.split('.').next().and_then(|major| major.parse::<u32>().ok());
+    if major.is_none_or(|major| major <= inkwell::support::get_llvm_version().0) {
+        return Ok(());
+    }
+    let message = format!("the bitcode is from LLVM {theirs}, which is newer than this program's LLVM {}", release());
+    let advice = "that release's llvm-dis writes text, which can be read if it uses nothing new";
+    Err(Diagnostic::error(message).with_note(Diagnostic::note(advice)))
+}
+
+/// Runs LLVM's verifier. The error is the start of its report.
+pub(crate) fn verify(module: &Module<'_>) -> Result<(), String> {
+    module.verify().map_err(|report| {
+        let report = report.to_string_lossy();
+        let mut lines: Vec<_> = report.trim_end().lines().take(QUOTED_LINES + 1).collect();
+        if let Some(rest) = lines.get_mut(QUOTED_LINES) {
+            *rest = "...";
+        }
+        lines.join("\n")
+    })
+}
+
+/// The error for an input that the verifier refused. The verifier knows no places, but it quotes instructions and
+/// metadata, and the first quotation that is in the text exactly once gives the line.
+pub(crate) fn invalid_input(source: &Source, report: &str) -> Error {
+    let only_place = |quotation: &str| {
+        let mut places = memchr::memmem::find_iter(source.bytes(), quotation.trim());
+        u32::try_from(places.next().filter(|_| places.next().is_none())?).ok()
+    };
+    let mut diagnostic = Diagnostic::error(format!("LLVM's verifier refuses the module: {report}"));
+    if !source.is_bitcode() {
+        diagnostic.offset = report.lines().skip(1).find_map(only_place);
+    }
+    source.error([diagnostic])
+}
+
+/// The error for an exported module that the verifier refused.
+pub(crate) fn invalid_output(report: &str) -> Diagnostic {
+    Diagnostic::error(format!("LLVM's verifier refuses the exported module: {report}"))
+}

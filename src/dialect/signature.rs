@@ -25,6 +25,8 @@ macro_rules! classes {
         }
 
         impl Class {
+            pub(crate) const ALL: &[Self] = &[$(Self::$class),*];
+
             fn from_word(word: &str) -> Option<Self> {
                 match word { $($word => Some(Self::$class),)* _ => None }
             }
@@ -54,10 +56,10 @@ classes! {
     Float "float" "floating point LLVM type",
     Ptr "ptr" "LLVM pointer type",
     Ptr0 "ptr0" "LLVM pointer in address space 0",
-    Bools "bools" "1-bit signless integer or vector of 1-bit signless integer",
-    Ints "ints" "signless integer or vector of signless integer",
-    Floats "floats" "floating point LLVM type or vector of floating point LLVM type",
-    Ptrs "ptrs" "LLVM pointer type or vector of LLVM pointer type",
+    Bools "bools" "1-bit signless integer or LLVM dialect-compatible vector of 1-bit signless integer",
+    Ints "ints" "signless integer or LLVM dialect-compatible vector of signless integer",
+    Floats "floats" "floating point LLVM type or LLVM dialect-compatible vector of floating point LLVM type",
+    Ptrs "ptrs" "LLVM pointer type or LLVM dialect-compatible vector of LLVM pointer type",
     Comparable "comparable" "signless integer or LLVM pointer type, or a vector of those",
     Vector "vector" "LLVM dialect-compatible vector type",
     Mask "mask" "LLVM dialect-compatible vector of 1-bit signless integer",

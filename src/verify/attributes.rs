@@ -1,0 +1,53 @@
+//! The `llvm.*`, `dlti.*` and `rt.*` attributes that are no op's property.
+
+use super::table::{has_kind, of_kind};
+use super::{Verdict, Verifier, layout};
+use crate::dialect::{FORMAT_VERSION, Kind};
+use crate::ir::Attr;
+
+const STRINGS: Kind = Kind::ArrayOf(&Kind::String);
+const MMRA_TAG: Kind = Kind::Dialect("llvm.mmra_tag");
+
+/// What an attribute must hold, if that is all there is to know about it.
+fn kind_of(name: &[u8]) -> Option<Kind> {
+    Some(match name {
+        b"llvm.target_triple" | b"llvm.ident" | b"llvm.commandline" => Kind::String,
+        b"rt.source_filename" | b"rt.name" | b"rt.block_name" | b"rt.partition" => Kind::String,
+        b"rt.dll" | b"rt.tls_model" | b"rt.code_model" | b"rt.tail" => Kind::String,
+        b"llvm.module_asm" | b"rt.md_kinds" | b"rt.sanitizer" | b"rt.op_bundle_tags" => STRINGS,
+        b"rt.addr_space" | b"rt.cconv" => Kind::AnyInt,
+        b"rt.attrs" | b"rt.res_attrs" => Kind::Dict,
+        b"rt.arg_attrs" => Kind::ArrayOf(&Kind::Dict),
+        _ => return None,
+    })
+}
+
+impl Verifier<'_> {
+    pub(super) fn discardable_attributes(&self, dict: Attr) -> Verdict {
+        self.cx.entries(dict).iter().try_for_each(|&(name, value)| self.discardable(self.cx.bytes(name), value))
+    }
+
+    fn discardable(&self, name: &[u8], value: Attr) -> Verdict {
+        let cx = self.cx;
+        match name {
+            b"llvm.data_layout" => {
+                let text = cx.as_bytes(value).ok_or("expected 'llvm.data_layout' to be a string attribute")?;
+                layout::descriptor(text).map_err(|why| format!("invalid data layout descriptor: {why}"))
+            }
+            b"dlti.dl_spec" => self.layout_spec(value),
+            b"llvm.mmra" if !has_kind(cx, value, &MMRA_TAG) && !has_kind(cx, value, &Kind::ArrayOf(&MMRA_TAG)) => {
+                Err("llvm.mmra is something other than an MMRA tag or an array of them".into())
+            }
+            b"rt.imported" => match cx.as_i64(value) {
+                Some(version) if version > FORMAT_VERSION => Err(format!(
+                    "is in version {version} of the text format, but this release reads only up to {FORMAT_VERSION}"
+                )),
+                _ => Ok(()),
+            },
+            b"rt.md" => self.attachments(value),
+            b"rt.named_metadata" => self.named_metadata(value),
+            b"rt.metadata_args" => self.metadata_arguments(value),
+            _ => kind_of(name).map_or(Ok(()), |kind| of_kind(cx, &String::from_utf8_lossy(name), value, &kind)),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Data layouts, as LLVM's string and as `#dlti.dl_spec`.
+//!
+//! LLVM ends the process when it is given a string that it cannot read, so these rules are as strict as its own.
+
+use rustc_hash::FxHashSet;
+
+use super::{Verdict, Verifier};
+use crate::ir::{Attr, AttrData, Type, TypeData};
+
+const PREFERRED: &str = "preferred alignment is expected to be at least as large as ABI alignment";
+
+pub(super) fn descriptor(text: &[u8]) -> Verdict {
+    let text = String::from_utf8_lossy(text);
+    if text.is_empty() { Ok(()) } else { text.split('-').try_for_each(specification) }
+}
+
+fn specification(text: &str) -> Verdict {
+    let mut chars = text.chars();
+    let letter = chars.next().ok_or("empty specification is not allowed")?;
+    let rest = chars.as_str();
+    let parts: Vec<_> = rest.split(':').collect();
+    match (letter, &parts[..]) {
+        ('e' | 'E', [""]) | ('s', _) | ('m', ["", "e" | "l" | "o" | "m" | "x" | "w" | "a"]) => Ok(()),
+        ('n', ["i", spaces @ ..]) if !spaces.is_empty() => spaces.iter().try_for_each(|space| {
+            require!(address_space(space)? != 0, "address space 0 cannot be non-integral");
+            Ok(())
+        }),
+        ('n', widths) => widths.iter().try_for_each(|width| size(width).map(drop)),
+        ('A' | 'G' | 'P', [space]) => address_space(space).map(drop),
+        ('S', [bits]) => alignment(bits).map(drop),
+        ('F', [bits]) if bits.starts_with(['i', 'n']) => alignment(&bits[1..]).map(drop),
+        ('i' | 'f' | 'v', [width, abi, preferred @ ..]) if preferred.len() <= 1 => {
+            let is_byte = letter == 'i' && size(width)? == 8;
+            require!(!is_byte || alignment(abi)? == 8, "i8 must be 8-bit aligned");
+            size(width).and_then(|_| alignments(abi, preferred.first()))
+        }
+        ('a', [width, abi, preferred @ ..]) if preferred.len() <= 1 => {
+            require!(width.bytes().all(|digit| digit == b'0'), "size must be zero");
+            alignments(if number(abi, 16) == Some(0) { "8" } else { abi }, preferred.first())
+        }
+        ('p', [space, width, abi, more @ ..]) if more.len() <= 2 => {
+            pointer_space(space)?;
+            let index = size(more.get(1).unwrap_or(width))?;
+            require!(index <= size(width)?, "index size cannot be larger than the pointer size");
+            alignments(abi, more.first())
+        }
+        _ if "eEmAGPSFifvap".contains(letter) => Err(format!("malformed specification '{text}'")),
+        _ => Err(format!("unknown specifier '{letter}'")),
+    }
+}
+
+/// The flags and address space after `p`.
+fn pointer_space(text: &str) -> Verdict {
+    let digits = text.trim_start_matches(['u', 'e']);
+    let space = if digits.is_empty() { 0 } else { address_space(digits)? };
+    require!(space != 0 || !text.contains('e'), "address space 0 cannot have external state");
+    require!(space != 0 || !text.contains('u'), "address space 0 cannot be unstable");
+    Ok(())
+}
+
+fn number(text: &str, bits: u32) -> Option<u32> {
+    text.parse().ok().filter(|number| number >> bits == 0 && !text.starts_with('+'))
+}
+
+fn address_space(text: &str) -> Result<u32, String> {
+    number(text, 24).ok_or_else(|| format!("address space '{text}' must be a 24-bit integer"))
+}
+
+fn size(text: &str) -> Result<u32, String> {
+    number(text, 24).filter(|&size| size != 0).ok_or_else(|| format!("size '{text}' must be a non-zero 24-bit integer"))
+}
+
+fn alignment(text: &str) -> Result<u32, String> {
+    let bits = number(text, 16).filter(|&bits| bits >= 8 && bits.is_power_of_two());
+    bits.ok_or_else(|| format!("alignment '{text}' must be a power of two from 8 to 32768"))
+}
+
+fn alignments(abi: &str, preferred: Option<&&str>) -> Verdict {
+    require!(alignment(abi)? <= alignment(preferred.unwrap_or(&abi))?, "{PREFERRED}");
+    Ok(())
+}
+
+impl Verifier<'_> {
+    pub(super) fn layout_spec(&self, spec: Attr) -> Verdict {
+        let cx = self.cx;
+        let is_spec = cx.dialect_attr_name(spec) == Some("dlti.dl_spec");
+        require!(is_spec, "'dlti.dl_spec' is expected to be a #dlti.dl_spec attribute");
+        let mut keys = FxHashSet::default();
+        for (key, value) in cx.layout_entries(spec) {
+            match *cx.attr_data(key) {
+                AttrData::Type(ty) => {
+                    require!(keys.insert(key), "repeated DLTI key: {}", self.show(ty));
+                    self.type_entry(ty, value)?;
+                }
+                AttrData::String(name) => {
+                    require!(keys.insert(key), "repeated DLTI key: \"{}\"", cx.text(name));
+                    self.named_entry(&cx.text(name), value)?;
+                }
+                _ => return Err("contained invalid DLTI key".into()),
+            }
+        }
+        Ok(())
+    }
+
+    fn named_entry(&self, name: &str, value: Attr) -> Verdict {
+        require!(!name.is_empty(), "empty string as DLTI key is not allowed");
+        match name.strip_prefix("dlti.") {
+            Some("endianness") => require!(
+                matches!(self.cx.as_bytes(value), Some(b"big" | b"little")),
+                "'{name}' data layout entry is expected to be either 'big' or 'little'"
+            ),
+            Some("default_memory_space" | "alloca_memory_space" | "program_memory_space" | "global_memory_space")
+            | Some("mangling_mode" | "stack_alignment" | "function_pointer_alignment" | "legal_int_widths")
+            | None => {}
+            Some(_) => return Err(format!("unknown data layout entry name: \"{name}\"")),
+        }
+        Ok(())
+    }
+
+    fn type_entry(&self, ty: Type, value: Attr) -> Verdict {
+        // How many numbers there are, and where the two alignments start.
+        let (counts, abi, noun) = match self.cx.type_data(ty) {
+            TypeData::Index => {
+                require!(
+                    self.cx.as_int(value).is_some(),
+                    "expected integer attribute in the data layout entry for 'index'"
+                );
+                return Ok(());
+            }
+            TypeData::Struct { fields: Some(fields), .. } if !fields.is_empty() => {
+                return Err(format!("unexpected layout attribute for struct {}", self.show(ty)));
+            }
+            TypeData::Ptr(_) => (3..=4, 1, "parameters"),
+            TypeData::Int(..) | TypeData::Float(_) | TypeData::Struct { .. } => (1..=2, 0, "entries"),
+            TypeData::Foreign(_) => return Ok(()),
+            _ => return Err(format!("unexpected data layout for type {}", self.show(ty))),
+        };
+        let element = self.cx.attr_type(value).map(|stated| self.cx.scalar_type(stated));
+        let is_other_integer = element.is_some_and(|ty| ty != Type::I64 && self.cx.int_width(ty).is_some());
+        require!(!is_other_integer, "expected i64 {noun} for {}", self.show(ty));
+        let numbers = self.cx.layout_numbers(value);
+        require!(
+            counts.contains(&numbers.len()),
+            "expected layout attribute for {} to be a dense integer elements attribute with {} or {} elements",
+            self.show(ty),
+            counts.start(),
+            counts.end()
+        );
+        require!(numbers.get(abi + 1).is_none_or(|&preferred| preferred >= numbers[abi]), "{PREFERRED}");
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! The walk over a body, with the rules that come from its shape: terminators, edges and dominance.
+
+use std::cell::OnceCell;
+
+use cranelift_entity::EntityRef;
+
+use super::{Check, Function, Symbols, Verifier, op_error};
+use crate::Diagnostic;
+use crate::dialect::Traits;
+use crate::ir::{Block, Body, Definition, Dominance, OpRef, Opcode, Region, Value};
+
+/// A region that the walk is inside.
+pub(super) struct Frame<'m> {
+    owner: OpRef<'m>,
+    region: Region,
+    entry: Block,
+    /// The block that the walk is in.
+    block: Block,
+    /// Whether its ops are in no order, so that they need no terminator and may use later values.
+    is_graph: bool,
+    /// Most values are used in their own block or come from the entry block, so many regions never need this.
+    dominance: OnceCell<Dominance>,
+}
+
+impl Frame<'_> {
+    fn dominance(&self) -> &Dominance {
+        self.dominance.get_or_init(|| Dominance::new(self.owner.body(), self.region))
+    }
+}
+
+impl<'m> Verifier<'m> {
+    pub(super) fn walk(&mut self, body: &'m Body) -> Check {
+        self.frames.clear();
+        self.nested_symbols.clear();
+        self.function = None;
+        self.defined.clear();
+        self.defined.resize(body.value_count(), false);
+        body.ops(Body::TOP).try_for_each(|op| self.op(op))
+    }
+
+    /// The op whose region the walk is in, or `None` at the top of the module.
+    pub(super) fn parent(&self) -> Option<OpRef<'m>> {
+        self.frames.last().map(|frame| frame.owner)
+    }
+
+    fn op(&mut self, op: OpRef<'m>) -> Check {
+        self.table_entry(op)?;
+        if op.is(Traits::TERMINATOR) || !op.edges().is_empty() {
+            self.terminator(op)?;
+        }
+        self.own_rules(op)?;
+        self.location(op.loc()).map_err(|message| op_error(op, message))?;
+        op.inputs().enumerate().try_for_each(|(index, value)| self.dominated(op, index, value))?;
+        if !op.regions().is_empty() {
+            stacker::maybe_grow(64 << 10, 1 << 20, || self.regions(op))?;
+        }
+        op.results().iter().for_each(|result| self.defined[result.index()] = true);
+        Ok(())
+    }
+
+    fn regions(&mut self, op: OpRef<'m>) -> Check {
+        let outer = op.is(Traits::FUNCTION).then(|| self.function.replace(Function::new(op)));
+        if op.is(Traits::SYMBOL_TABLE) {
+            self.nested_symbols.push(Symbols::inside(op));
+        }
+        op.regions().iter().try_for_each(|&region| self.region(op, region))?;
+        if op.is(Traits::SYMBOL_TABLE) {
+            self.nested_symbols.pop();
+        }
+        if let Some(outer) = outer {
+            self.function = outer;
+        }
+        Ok(())
+    }
+
+    fn region(&mut self, owner: OpRef<'m>, region: Region) -> Check {
+        let body = owner.body();
+        let Some(entry) = body.entry_block(region) else { return Ok(()) };
+        let is_unknown = owner.opcode() == Opcode::Foreign && body.next_block(entry).is_none();
+        let is_graph = is_unknown || owner.is(Traits::SYMBOL_TABLE);
+        let depth = self.frames.len();
+        self.frames.push(Frame { owner, region, entry, block: entry, is_graph, dominance: OnceCell::new() });
+        for block in body.blocks(region) {
+            self.frames[depth].block = block;
+            for &arg in body.block_args(block) {
+                self.location(body.arg_loc(arg)).map_err(|message| op_error(owner, message))?;
+                self.defined[arg.index()] = true;
+            }
+            body.ops(block).try_for_each(|op| self.op(op))?;
+            if !is_graph {
+                ends_in_terminator(owner, block)?;
+            }
+        }
+        self.frames.pop();
+        Ok(())
+    }
+
+    fn terminator(&self, op: OpRef<'m>) -> Check {
+        let body = op.body();
+        ensure!(body.next_op(op.id()).is_none(), op, "must be the last operation in the parent block");
+        let Some(frame) = self.frames.last() else { fail!(op, "must be inside a function") };
+        for (successor, &edge) in op.edges().iter().enumerate() {
+            let target = body.edge_target(edge);
+            ensure!(body.block_region(target) == Some(frame.region), op, "branching to block of a different region");
+            ensure_plain!(target != frame.entry, op, "entry block of region may not have predecessors");
+            if op.opcode() != Opcode::Foreign {
+                self.edge_arguments(op, successor, body.edge_args(edge), body.block_args(target))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn edge_arguments(&self, op: OpRef<'m>, successor: usize, passed: &[Value], taken: &[Value]) -> Check {
+        ensure_plain!(
+            passed.len() == taken.len(),
+            op,
+            "branch has {} operands for successor #{successor}, but target block has {}",
+            passed.len(),
+            taken.len()
+        );
+        for (index, (&passed, &taken)) in passed.iter().zip(taken).enumerate() {
+            let (passed, taken) = (op.body().value_type(passed), op.body().value_type(taken));
+            ensure_plain!(
+                passed == taken,
+                op,
+                "type mismatch for bb argument #{index} of successor #{successor}: {} != {}",
+                self.show(passed),
+                self.show(taken)
+            );
+        }
+        Ok(())
+    }
+
+    fn dominated(&self, op: OpRef<'m>, index: usize, value: Value) -> Check {
+        let body = op.body();
+        let Some(home) = body.defining_block(value) else { fail!(op, "operand #{index} has no definition") };
+        let region = body.block_region(home);
+        let mut is_visible = region.is_none();
+        for frame in self.frames.iter().rev() {
+            if Some(frame.region) == region {
+                is_visible = if home == frame.block {
+                    self.defined[value.index()] || frame.is_graph
+                } else {
+                    home == frame.entry || frame.dominance().dominates(home, frame.block)
+                };
+                break;
+            }
+            if frame.owner.is(Traits::ISOLATED) {
+                let note = Diagnostic::note("required by region isolation constraints").at(frame.owner);
+                return Err(op_error(op, "using value defined outside the region").with_note(note));
+            }
+        }
+        // Code that never runs may use any value.
+        if is_visible || self.frames.iter().any(|frame| !frame.dominance().is_reachable(frame.block)) {
+            return Ok(());
+        }
+        let error = Diagnostic::error(format!("operand #{index} does not dominate this use")).at(op);
+        Err(error.with_note(definition_note(body, value)))
+    }
+}
+
+fn ends_in_terminator(owner: OpRef<'_>, block: Block) -> Check {
+    let body = owner.body();
+    let Some(last) = body.last_op(block).map(|last| body.op(last)) else {
+        return Err(Diagnostic::error("empty block: expect at least a terminator").at(owner));
+    };
+    let may_terminate = last.is(Traits::TERMINATOR) || last.opcode() == Opcode::Foreign;
+    ensure_plain!(may_terminate, last, "block with no terminator, has '{}' as its last op", last.name());
+    Ok(())
+}
+
+fn definition_note(body: &Body, value: Value) -> Diagnostic {
+    let (message, place) = match body.definition(value) {
+        Definition::Argument(block) => ("operand defined as an argument of this op's block", body.first_op(block)),
+        _ => ("operand defined here", body.defining_op(value).map(OpRef::id)),
+    };
+    place.into_iter().fold(Diagnostic::note(message), |note, op| note.at(body.op(op)))
+}

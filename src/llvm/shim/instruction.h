@@ -1,0 +1,70 @@
+// The parts of an instruction or constant expression, which are the same for reading one and for making one.
+#pragma once
+
+#include "shim.h"
+
+#include <llvm/IR/Instructions.h>
+
+namespace rt {
+
+static_assert(llvm::Instruction::PHI == 56 && llvm::Instruction::OtherOpsEnd == 69, "src/llvm/tables.rs lists the opcodes");
+
+// The bits of `ir::Flags`.
+enum Flags : uint32_t {
+  NoNaNs = 1 << 0,
+  NoInfs = 1 << 1,
+  NoSignedZeros = 1 << 2,
+  Reciprocal = 1 << 3,
+  Contract = 1 << 4,
+  Approximate = 1 << 5,
+  Reassociate = 1 << 6,
+  Nsw = 1 << 7,
+  Nuw = 1 << 8,
+  Exact = 1 << 9,
+  Disjoint = 1 << 10,
+  NonNeg = 1 << 11,
+  SameSign = 1 << 12,
+  Nusw = 1 << 13,
+  InBounds = 1 << 14,
+};
+
+enum Marks : uint8_t { Volatile = 1, Weak = 2, InAlloca = 4, SwiftError = 8, Cleanup = 16, Unwinds = 32 };
+
+// What an instruction holds besides its operands, type and flags. The numbers are those of LLVM's enumerations.
+struct Details {
+  llvm::Type *type; // What it allocates, indexes or calls.
+  llvm::AttributeList attributes;
+  uint16_t variant; // A predicate, an atomic operation or a calling convention.
+  uint8_t opcode;
+  uint8_t alignment; // One more than the logarithm, or zero for the data layout's.
+  uint8_t ordering, failure_ordering, sync_scope, tail, marks;
+};
+
+struct Bundle {
+  Bytes tag;
+  uint32_t len;
+};
+
+// Operands are in LLVM's order, so a callee or a parent pad is last, but successors are apart and a switch's case
+// values follow its condition.
+struct Parts {
+  Details details;
+  llvm::Type *type;
+  Slice<llvm::Value *> operands;
+  Slice<llvm::BasicBlock *> successors;
+  Slice<int32_t> numbers; // A mask, or an aggregate's indices.
+  Slice<Bundle> bundles;
+  uint32_t flags;
+};
+
+inline llvm::GEPNoWrapFlags gepFlags(uint32_t flags) {
+  using llvm::GEPNoWrapFlags;
+  return (flags & InBounds ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none()) |
+         (flags & Nusw ? GEPNoWrapFlags::noUnsignedSignedWrap() : GEPNoWrapFlags::none()) |
+         (flags & Nuw ? GEPNoWrapFlags::noUnsignedWrap() : GEPNoWrapFlags::none());
+}
+
+// An instruction in no block, or null if the parts do not make one.
+llvm::Instruction *makeInstruction(const llvm::Module &module, const Parts &parts);
+
+} // namespace rt

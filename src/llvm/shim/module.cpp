@@ -1,1 +1,0 @@
-// Accessors and constructors for a module's symbols.

@@ -22,6 +22,8 @@ struct AttributeParts {
 
 } // namespace rt
 
+// Rust passes both as plain pointers.
+static_assert(std::is_trivially_copyable_v<AttributeSet> && std::is_trivially_copyable_v<AttributeList>);
 static_assert(sizeof(AttributeSet) == sizeof(void *) && sizeof(AttributeList) == sizeof(void *));
 
 static AttributeForm formOf(Attribute::AttrKind kind) {
@@ -38,12 +40,12 @@ extern "C" {
 AttributeForm rt_attribute_form(Bytes name) { return formOf(Attribute::getAttrKindFromName(text(name))); }
 
 // The function's set, the result's, then each parameter's.
-void rt_attribute_sets(const AttributeList &list, Out<AttributeSet> &out) {
+void rt_attribute_sets(AttributeList list, Out<AttributeSet> &out) {
   for (AttributeSet set : list)
     out.push(set);
 }
 
-void rt_attributes(const AttributeSet &set, Out<void *> &out) {
+void rt_attributes(AttributeSet set, Out<void *> &out) {
   for (Attribute attribute : set)
     out.push(attribute.getRawPointer());
 }
@@ -98,14 +100,15 @@ void *rt_make_attribute(LLVMContext &context, const AttributeParts &parts, Slice
 }
 
 // Of two attributes with one name, the later wins.
-void rt_make_attribute_set(LLVMContext &context, Slice<void *> attributes, AttributeSet &set) {
+void *rt_make_attribute_set(LLVMContext &context, Slice<void *> attributes) {
   AttrBuilder builder(context);
   for (void *raw : attributes)
     builder.addAttribute(Attribute::fromRawPointer(raw));
-  set = AttributeSet::get(context, builder);
+  return bit_cast<void *>(AttributeSet::get(context, builder));
 }
 
-void rt_make_attribute_list(LLVMContext &context, Slice<AttributeSet> sets, AttributeList &list) {
-  list = AttributeList::get(context, sets[0], sets[1], sets.ref().drop_front(std::min<size_t>(2, sets.len)));
+void *rt_make_attribute_list(LLVMContext &context, Slice<AttributeSet> sets) {
+  ArrayRef<AttributeSet> parameters = sets.ref().drop_front(std::min<size_t>(2, sets.len));
+  return AttributeList::get(context, sets[0], sets[1], parameters).getRawPointer();
 }
 }

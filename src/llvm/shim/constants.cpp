@@ -212,7 +212,7 @@ Value *rt_aggregate_member(Value *aggregate, uint32_t index) {
 }
 
 // A block's address, `no_cfi`, `dso_local_equivalent` or `ptrauth`; null if the operands do not fit.
-Value *rt_make_pointer(ValueKind kind, Slice<Value *> operands) {
+Value *rt_make_pointer(LLVMContext &, ValueKind kind, Slice<Value *> operands) {
   if (auto *block = dyn_cast_or_null<BasicBlock>(operands[0]))
     return kind == ValueKind::BlockAddress && block->getParent() ? BlockAddress::get(block) : nullptr;
   if (auto *symbol = dyn_cast_or_null<GlobalValue>(operands[0]); symbol && kind != ValueKind::PtrAuth)

@@ -62,7 +62,7 @@ static void readDetails(const Instruction *instruction, Description &description
     details.type = call->getFunctionType();
     details.attributes = call->getAttributes();
     details.variant = call->getCallingConv();
-    details.tail = isa<CallInst>(call) ? cast<CallInst>(call)->getTailCallKind() : 0;
+    details.tail = isa<CallInst>(call) ? cast<CallInst>(call)->getTailCallKind() : CallInst::TCK_None;
     description.has_bundles = call->hasOperandBundles();
   } else if (auto *compare = dyn_cast<CmpInst>(instruction)) {
     details.variant = compare->getPredicate();

@@ -37,6 +37,8 @@ struct SymbolOperands {
 static GlobalValue *create(Module &module, const Symbol &symbol) {
   auto linkage = GlobalValue::LinkageTypes(symbol.linkage);
   StringRef name = text(symbol.name);
+  if (!symbol.value_type)
+    return nullptr;
   switch (symbol.kind) {
   case SymbolKind::Variable: {
     if (symbol.value_type->isFunctionTy() || !PointerType::isValidElementType(symbol.value_type))
@@ -190,6 +192,10 @@ bool rt_set_symbol_operands(Value *symbol, const SymbolOperands &operands) {
   return true;
 }
 
+bool rt_is_function(Value *value) { return isa<Function>(value); }
+
+Type *rt_value_type(Value *value) { return isa<GlobalValue>(value) ? cast<GlobalValue>(value)->getValueType() : nullptr; }
+
 void rt_parameters(Value *value, Out<Value *> &out) {
   if (auto *function = dyn_cast<Function>(value))
     for (Argument &parameter : function->args())
@@ -214,15 +220,6 @@ Bytes rt_intrinsic_name(Value *value) {
 
 bool rt_is_intrinsic_name(Bytes name) {
   return text(name).starts_with("llvm.") && Intrinsic::lookupIntrinsicID(text(name));
-}
-
-// Gives an intrinsic's declaration the attributes that LLVM's readers would.
-void rt_reset_intrinsic_attributes(Value *value) {
-  SmallVector<Type *, 4> overloads;
-  auto *function = dyn_cast<Function>(value);
-  if (function && function->getIntrinsicID() && Intrinsic::getIntrinsicSignature(function, overloads))
-    function->setAttributes(
-        Intrinsic::getAttributes(function->getContext(), function->getIntrinsicID(), function->getFunctionType()));
 }
 
 // The overload of an intrinsic that a call of this type needs, or null if there is none.

@@ -5,6 +5,8 @@ mod import;
 pub(crate) mod native;
 pub(crate) mod process;
 pub(crate) mod read;
+mod sys;
+mod tables;
 
 pub(crate) use export::export_unverified;
 pub use export::{ExportOptions, Exported, export};
@@ -12,3 +14,8 @@ pub use import::import;
 pub(crate) use import::import_unverified;
 pub use inkwell;
 pub use read::read;
+
+/// Runs one level of a recursion whose depth the input decides.
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

@@ -1,0 +1,201 @@
+//! Constants: as attributes where they can be, and else as ops at the start of the body that uses them.
+
+use super::function::BodyImporter;
+use super::{Attrs, Importer};
+use crate::ir::{Attr, AttrData, Flags, Int, NewOp, Opcode, Type, TypeData, Value};
+use crate::llvm::sys::{self, ValueKind};
+
+/// A constant that is one op with no operands.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf {
+    opcode: Opcode,
+    attrs: Attr,
+}
+
+impl<'c> Importer<'c> {
+    /// A number, a string or `dense<…>`, if the constant is one of those.
+    pub(super) fn literal(&mut self, constant: sys::Value<'c>) -> Option<Attr> {
+        let (cx, ty) = (self.cx, self.ty(constant.ty()));
+        let (container, element) = match *cx.type_data(ty) {
+            TypeData::Array { element: Type::I8, .. } if constant.kind() == ValueKind::Data => {
+                return Some(cx.string_attr(constant.data().get()));
+            }
+            TypeData::Array { len, element } if constant.kind() == ValueKind::Data => {
+                (cx.ty(TypeData::Tensor { shape: Some([Some(len)].into()), element, encoding: None }), element)
+            }
+            TypeData::Vector { element, .. } => (ty, element),
+            _ => return self.scalar_bits(constant, ty).map(|bits| self.scalar(bits, ty)),
+        };
+        let size = cx.scalar_width(element)?.div_ceil(8) as usize;
+        let elements = match constant.kind() {
+            ValueKind::Data => return Some(cx.dense_attr(container, size, constant.data().get())),
+            ValueKind::Aggregate => constant.describe().1,
+            _ => [constant].into_iter().collect(),
+        };
+        let mut bytes = Vec::with_capacity(elements.len() * size);
+        for member in elements {
+            bytes.extend(self.scalar_bits(member, element)?.bytes());
+        }
+        Some(cx.dense_attr(container, size, &bytes))
+    }
+
+    fn scalar_bits(&self, constant: sys::Value<'c>, ty: Type) -> Option<Int> {
+        match constant.kind() {
+            ValueKind::Int => constant.int(),
+            ValueKind::Float => Some(constant.float_bits(self.cx.scalar_width(ty)?)),
+            _ => None,
+        }
+    }
+
+    fn scalar(&self, bits: Int, ty: Type) -> Attr {
+        self.cx.attr(if self.cx.float_kind(ty).is_some() { AttrData::Float(bits, ty) } else { AttrData::Int(bits, ty) })
+    }
+
+    /// A constant as an attribute can hold it.
+    pub(super) fn constant_attr(&mut self, constant: sys::Value<'c>) -> Attr {
+        let (cx, ty) = (self.cx, self.ty(constant.ty()));
+        let word = match constant.kind() {
+            ValueKind::Symbol => return self.symbol_ref(constant),
+            ValueKind::Zero | ValueKind::NoneToken => "null",
+            ValueKind::Undef => "undef",
+            ValueKind::Poison => "poison",
+            _ => {
+                let bits = cx.scalar_width(ty).and_then(|_| self.scalar_bits(constant, ty));
+                return bits.map(|bits| self.scalar(bits, ty)).unwrap_or_else(|| self.holder(constant));
+            }
+        };
+        cx.dict_attr([("type", cx.type_attr(ty)), ("value", cx.string_attr(word))])
+    }
+
+    /// The number that `llvm.blocktag` gives a block whose address is taken.
+    pub(super) fn block_tag(&mut self, block: sys::Block<'c>) -> Attr {
+        let next = self.block_tags.len();
+        let id = *self.block_tags.entry(block).or_insert(next);
+        self.cx.dialect_attr("llvm.blocktag", [("id", self.cx.int_attr(Type::I64, id as i64))])
+    }
+
+    fn new_leaf(&mut self, constant: sys::Value<'c>, ty: Type) -> Option<Leaf> {
+        const EXTERN_WEAK: u8 = 9;
+        let cx = self.cx;
+        let mut attrs = Attrs::new(cx);
+        let opcode = match constant.kind() {
+            ValueKind::Undef => Opcode::Undef,
+            ValueKind::Poison => Opcode::Poison,
+            ValueKind::NoneToken => Opcode::NoneToken,
+            ValueKind::Zero if self.is_plain_data(ty) => Opcode::Zero,
+            ValueKind::Zero => {
+                attrs.flag("rt.zero");
+                Opcode::Poison
+            }
+            ValueKind::Symbol => {
+                attrs.set("global_name", self.symbol_ref(constant));
+                Opcode::AddressOf
+            }
+            kind @ (ValueKind::NoCfi | ValueKind::DsoLocalEquivalent) => {
+                let target = *constant.describe().1.first()?;
+                if kind != ValueKind::NoCfi && target.is_function() && target.symbol().0.linkage != EXTERN_WEAK {
+                    attrs.set("function_name", self.symbol_ref(target));
+                    Opcode::DsoLocalEquivalent
+                } else {
+                    attrs.set("global_name", self.symbol_ref(target));
+                    attrs.flag(if kind == ValueKind::NoCfi { "rt.no_cfi" } else { "rt.dso_local_equivalent" });
+                    Opcode::AddressOf
+                }
+            }
+            ValueKind::BlockAddress => {
+                let block = constant.addressed_block()?;
+                let params = [("function", self.symbol_ref(block.function()?)), ("tag", self.block_tag(block))];
+                attrs.set("block_addr", cx.dialect_attr("llvm.blockaddress", params));
+                Opcode::BlockAddress
+            }
+            _ => {
+                attrs.set("value", self.literal(constant)?);
+                Opcode::Constant
+            }
+        };
+        Some(Leaf { opcode, attrs: attrs.finish() })
+    }
+}
+
+impl<'c> BodyImporter<'_, 'c> {
+    /// Adds an op after the body's other constants.
+    pub(super) fn constant_op(&mut self, new: NewOp<'_>, ty: Type) -> Value {
+        let op = self.body.create_op(new);
+        let value = self.body.create_value(ty);
+        self.body.attach_result(op, value);
+        self.body.move_op(op, self.entry, self.first_instruction);
+        value
+    }
+
+    pub(super) fn constant(&mut self, constant: sys::Value<'c>) -> Value {
+        let ty = self.importer.ty(constant.ty());
+        let leaf = self.importer.leaves.get(&constant).copied().or_else(|| {
+            let leaf = self.importer.new_leaf(constant, ty)?;
+            Some(*self.importer.leaves.entry(constant).or_insert(leaf))
+        });
+        if let Some(Leaf { opcode, attrs }) = leaf {
+            return self.constant_op(NewOp::new(opcode).attrs(attrs), ty);
+        }
+        crate::llvm::with_stack(|| match constant.kind() {
+            ValueKind::Aggregate => self.aggregate(ty, &constant.describe().1),
+            ValueKind::PtrAuth => self.signed_pointer(ty, &constant.describe().1),
+            ValueKind::Expression => self.expression(constant, ty),
+            kind => {
+                let what = if kind == ValueKind::Block { "a label" } else { "inline assembly or metadata" };
+                self.importer.refuse(format!("{what} that is used as a plain value"));
+                self.poison(ty)
+            }
+        })
+    }
+
+    /// A poison value for the dialect's own use, such as to stand for a metadata argument.
+    pub(super) fn poison(&mut self, ty: Type) -> Value {
+        self.poisons.get(&ty).copied().unwrap_or_else(|| {
+            let value = self.constant_op(NewOp::new(Opcode::Poison), ty);
+            *self.poisons.entry(ty).or_insert(value)
+        })
+    }
+
+    fn position(&self, index: usize) -> Attr {
+        self.cx.dict_attr([("position", self.cx.dense_array_attr(Type::I64, [index as i64]))])
+    }
+
+    fn aggregate(&mut self, ty: Type, members: &[sys::Value<'c>]) -> Value {
+        let cx = self.cx;
+        let mut whole = self.poison(ty);
+        for (index, &member) in members.iter().enumerate() {
+            let mut operands = [whole, self.value(member), whole];
+            let new = if matches!(cx.type_data(ty), TypeData::Vector { .. }) {
+                let attrs = cx.dict_attr([("value", cx.int_attr(Type::I32, index as i64))]);
+                operands[2] = self.constant_op(NewOp::new(Opcode::Constant).attrs(attrs), Type::I32);
+                NewOp::new(Opcode::InsertElement).operands(&operands)
+            } else {
+                NewOp::new(Opcode::InsertValue).operands(&operands[..2]).attrs(self.position(index))
+            };
+            whole = self.constant_op(new.flags(self.constant_mark), ty);
+        }
+        whole
+    }
+
+    fn signed_pointer(&mut self, ty: Type, parts: &[sys::Value<'c>]) -> Value {
+        let fields: Vec<_> = parts.iter().map(|part| self.importer.ty(part.ty())).collect();
+        let whole = [self.aggregate(self.cx.struct_type(&fields), parts)];
+        let attrs = self.cx.with_entry(self.position(0), "rt.ptrauth", Some(Attr::UNIT));
+        self.constant_op(NewOp::new(Opcode::ExtractValue).operands(&whole).attrs(attrs).flags(self.constant_mark), ty)
+    }
+
+    fn expression(&mut self, constant: sys::Value<'c>, ty: Type) -> Value {
+        let cx = self.cx;
+        let (description, sources) = constant.describe();
+        let (form, operands) = self.form_and_operands(constant, &description, &sources, ty);
+        let mut attrs = Attrs::extending(cx, form.attrs);
+        if let Some(bounds) = constant.in_range() {
+            attrs.set("rt.inrange", cx.array_attr(bounds.map(|bound| cx.int_attr(Type::I64, bound))));
+        }
+        // An initializer may hold no `rt.*` op.
+        attrs.flag_if("rt.ptrtoaddr", form.opcode == Opcode::PtrToAddr);
+        let opcode = if form.opcode == Opcode::PtrToAddr { Opcode::PtrToInt } else { form.opcode };
+        let flags: Flags = description.flags() | self.constant_mark;
+        self.constant_op(NewOp::new(opcode).operands(&operands).attrs(attrs.finish()).flags(flags), ty)
+    }
+}

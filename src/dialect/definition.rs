@@ -39,10 +39,11 @@ pub(crate) enum Syntax {
     ///
     /// | Piece | Meaning |
     /// |---|---|
-    /// | `$0`, `$*` | One operand; all operands |
-    /// | `%0`, `%*`, `%r` | The type of one operand, of all operands, of the results. The signature gives the others |
+    /// | `$0`, `$*`, `$1*` | One operand; all operands; all from that one on |
+    /// | `%0`, `%*`, `%1*`, `%r` | The types of those, or of the results. The signature gives the others |
     /// | `^0` | A successor with its arguments |
     /// | `@name` | A property, without the name of its kind; a unit property takes no text of its own |
+    /// | `#name`, `"name"` | A property as any attribute is written; a case of an enumeration in quotes |
     /// | `{flags}` | The op's own flags, if any |
     /// | `{attrs}` | The dictionary of the attributes that have no other place |
     /// | `{props}` | The properties as `<{…}>` |

@@ -26,6 +26,23 @@ impl Enumeration {
         self.cases.iter().find(|case| case.0.as_bytes() == keyword).map(|case| case.1)
     }
 
+    /// The bits of cases that `|` joins.
+    pub(crate) fn bits(&self, keywords: &[u8]) -> Option<i64> {
+        keywords.split(|&byte| byte == b'|').try_fold(0, |bits, keyword| Some(bits | self.value(keyword.trim_ascii())?))
+    }
+
+    /// The cases that make up `bits`, joined by `|`, if every bit has one.
+    pub(crate) fn keywords(&self, mut bits: i64) -> Option<String> {
+        let mut joined = String::new();
+        for &(keyword, case) in self.cases {
+            if bits & case == case {
+                bits &= !case;
+                joined.extend([if joined.is_empty() { "" } else { "|" }, keyword]);
+            }
+        }
+        (bits == 0).then_some(joined)
+    }
+
     /// The attribute for a number, if that is one of the cases.
     pub(crate) fn attr(&self, cx: &Context, value: i64) -> Option<Attr> {
         let keyword = self.keyword(value)?;

@@ -19,6 +19,11 @@ enumerations! {
         "amdgpu_hscc" 93, "msp430_builtincc" 94, "amdgpu_lscc" 95, "amdgpu_escc" 96, "aarch64_vectorcallcc" 97,
         "aarch64_sve_vectorcallcc" 98, "wasm_emscripten_invokecc" 99, "amdgpu_gfxcc" 100, "m68k_intrcc" 101;
     COMDAT in Int(64): "any" 0, "exactmatch" 1, "largest" 2, "nodeduplicate" 3, "samesize" 4;
+    /// Bits, with the numbers of [`Flags`](crate::ir::Flags).
+    FAST_MATH in Int(32): "fast" 127, "nnan" 1, "ninf" 2, "nsz" 4, "arcp" 8, "contract" 16, "afn" 32, "reassoc" 64;
+    /// Bits.
+    OVERFLOW in Int(32): "nsw" 1, "nuw" 2;
+    PROFILE_FORMAT in Int(64): "SampleProfile" 0, "InstrProf" 1, "CSInstrProf" 2;
     FCMP in Int(64): "_false" 0, "oeq" 1, "ogt" 2, "oge" 3, "olt" 4, "ole" 5, "one" 6, "ord" 7, "ueq" 8, "ugt" 9,
         "uge" 10, "ult" 11, "ule" 12, "une" 13, "uno" 14, "_true" 15;
     ICMP in Int(64): "eq" 0, "ne" 1, "slt" 2, "sle" 3, "sgt" 4, "sge" 5, "ult" 6, "ule" 7, "ugt" 8, "uge" 9;

@@ -50,6 +50,7 @@ const fn string(name: &'static str) -> Property {
 const INT_BINARY: OpDef = op("A:ints, A -> A").format("$0, $1 {flags} {attrs} : %r").pure();
 const PREFIXED_BINARY: OpDef = INT_BINARY.format("{flags} $0, $1 {attrs} : %r");
 const FLOAT_BINARY: OpDef = op("A:floats, A -> A").format("$0, $1 {attrs} : %r").flags(Flags::FAST).pure();
+const COMPARISON: OpDef = op("->").format("\"predicate\" $0, $1 {attrs} : %0").pure();
 const CAST: OpDef = op("->").format("$0 {flags} {attrs} : %0 to %r").pure().is(Traits::CAST);
 const NON_NEGATIVE_CAST: OpDef = CAST.format("{flags} $0 {attrs} : %0 to %r").flags(Flags::NNEG);
 const CONSTANT: OpDef = op("-> llvm").format("{attrs} : %r").pure().is(Traits::CONSTANT);
@@ -66,8 +67,8 @@ ops! {
     Or "or" = PREFIXED_BINARY.flags(Flags::DISJOINT).is(Traits::COMMUTATIVE);
     FAdd "fadd", FSub "fsub", FMul "fmul", FDiv "fdiv", FRem "frem" = FLOAT_BINARY;
     FNeg "fneg" = FLOAT_BINARY.typed("A:floats -> A").format("$0 {attrs} : %r");
-    ICmp "icmp" = op("A:comparable, A -> bool(A)").custom().pure().with(&[required("predicate", Enum(&enums::ICMP))]);
-    FCmp "fcmp" = op("A:floats, A -> bool(A)").custom().pure().flags(Flags::FAST)
+    ICmp "icmp" = COMPARISON.typed("A:comparable, A -> bool(A)").with(&[required("predicate", Enum(&enums::ICMP))]);
+    FCmp "fcmp" = COMPARISON.typed("A:floats, A -> bool(A)").flags(Flags::FAST)
         .with(&[required("predicate", Enum(&enums::FCMP))]);
     Select "select" = op("bools, A:llvm, A -> A").format("$* {attrs} : %0, %r").flags(Flags::FAST).pure();
     Freeze "freeze" = op("A:llvm -> A").format("$0 {attrs} : %0").pure();
@@ -108,18 +109,23 @@ ops! {
             required("bin_op", Enum(&enums::ATOMIC_OP)), required("ordering", Enum(&enums::ORDERING)), SYNC_SCOPE,
             ALIGNMENT, VOLATILE, ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA,
         ]);
-    CmpXchg "cmpxchg" = op("ptr, A:llvm, A -> struct").custom().with(&[
-        required("success_ordering", Enum(&enums::ORDERING)), required("failure_ordering", Enum(&enums::ORDERING)),
-        SYNC_SCOPE, ALIGNMENT, unit("weak"), VOLATILE, ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA,
-    ]);
+    CmpXchg "cmpxchg" = op("ptr, A:llvm, A -> struct")
+        .format("{?weak@weak} {?volatile@volatile_} $0, $1, $2 {?syncscope(@syncscope)} @success_ordering \
+            @failure_ordering {attrs} : %0, %2")
+        .with(&[
+            required("success_ordering", Enum(&enums::ORDERING)), required("failure_ordering", Enum(&enums::ORDERING)),
+            SYNC_SCOPE, ALIGNMENT, unit("weak"), VOLATILE, ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA,
+        ]);
     Fence "fence" = op("->").format("{?syncscope(@syncscope)} @ordering {attrs}")
         .with(&[required("ordering", Enum(&enums::ORDERING)), SYNC_SCOPE]);
 
     ExtractElement "extractelement" = op("A:vector, int -> element(A)").format("$0[$1 : %1] {attrs} : %0").pure();
     InsertElement "insertelement" = op("A:vector, element(A), int -> A").format("$1, $0[$2 : %2] {attrs} : %0").pure();
-    ShuffleVector "shufflevector" = op("A:vector, A -> vector").custom().pure().with(&[required("mask", Numbers(32))]);
-    ExtractValue "extractvalue" = op("aggregate -> llvm").custom().pure().with(&[POSITION]);
-    InsertValue "insertvalue" = op("A:aggregate, primitive -> A").custom().pure().with(&[POSITION]);
+    ShuffleVector "shufflevector" = op("A:vector, A -> vector").format("$0, $1 @mask {attrs} : %0").pure()
+        .with(&[required("mask", Numbers(32))]);
+    ExtractValue "extractvalue" = op("aggregate -> llvm").format("$0@position {attrs} : %0").pure().with(&[POSITION]);
+    InsertValue "insertvalue" = op("A:aggregate, primitive -> A").format("$1, $0@position {attrs} : %0").pure()
+        .with(&[POSITION]);
 
     Call "call" = op("llvm* -> llvm?").custom().flags(Flags::FAST).with(&[
         VARIADIC_TYPE, CALLEE, CONVENTION, defaulted("TailCallKind", Enum(&enums::TAIL_CALL)), MEMORY,
@@ -195,7 +201,7 @@ ops! {
         LINKAGE, DSO_LOCAL, defaulted("address_space", Int(32)), UNNAMED_ADDR, VISIBILITY,
     ]);
     Comdat "comdat" = DEFINITION.is(Traits::SYMBOL_TABLE).with(&[NAME]);
-    ComdatSelector "comdat_selector" = op("->").custom().is(Traits::SYMBOL)
+    ComdatSelector "comdat_selector" = op("->").format("@sym_name @comdat {attrs}").is(Traits::SYMBOL)
         .with(&[NAME, required("comdat", Enum(&enums::COMDAT))]);
     GlobalCtors "mlir.global_ctors" = op("->").with(&[required("ctors", ArrayOf(&Symbol)), PRIORITIES, DATA])
         .format("ctors = @ctors, priorities = @priorities, data = @data {attrs}");

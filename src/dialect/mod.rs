@@ -20,6 +20,7 @@ macro_rules! ops {
 }
 
 pub(crate) mod arith;
+pub(crate) mod attributes;
 mod builtin;
 mod cf;
 mod definition;

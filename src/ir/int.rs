@@ -80,6 +80,17 @@ impl Int {
         }
     }
 
+    /// The two's complement.
+    pub(crate) fn negated(&self) -> Self {
+        let mut borrow = false;
+        let subtract = |&word: &u64| {
+            let difference;
+            (difference, borrow) = 0u64.borrowing_sub(word, borrow);
+            difference
+        };
+        Self::masked(self.width, self.words.iter().map(subtract).collect())
+    }
+
     /// The same bits, for arithmetic. A width of 0 becomes 1.
     pub(crate) fn to_awi(&self) -> Awi {
         let mut bits = Awi::zero(NonZeroUsize::new(self.width as usize).unwrap_or(NonZeroUsize::MIN));

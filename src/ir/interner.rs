@@ -2,18 +2,22 @@
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 32;
+const RECENT: usize = 1 << 12;
 
 /// Indices depend on which thread comes first, so no output may depend on their order.
 pub(super) struct Interner<T> {
     values: boxcar::Vec<T>,
     /// Each entry is an index and the low half of its value's hash, so that a table grows without reading values.
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
+    /// Some of the same entries, each as `hash << 32 | index`, so that a common value is found with no lock.
+    recent: Box<[AtomicU64]>,
 }
 
 fn spread(hash: u32) -> u64 {
@@ -22,7 +26,8 @@ fn spread(hash: u32) -> u64 {
 
 impl<T> Interner<T> {
     pub(super) fn new() -> Self {
-        Self { values: boxcar::Vec::new(), shards: std::array::from_fn(|_| Mutex::default()) }
+        let recent = (0..RECENT).map(|_| AtomicU64::new(0)).collect();
+        Self { values: boxcar::Vec::new(), shards: std::array::from_fn(|_| Mutex::default()), recent }
     }
 
     #[inline]
@@ -39,9 +44,17 @@ impl<T> Interner<T> {
     {
         let hash = FxBuildHasher.hash_one(key.borrow());
         let (shard, low) = ((hash >> 32) as usize % SHARDS, hash as u32);
+        let same = |&(index, other): &(u32, u32)| {
+            other == low && self.values.get(index as usize).is_some_and(|value| value.borrow() == key.borrow())
+        };
+        let slot = &self.recent[low as usize % RECENT];
+        let recent = slot.load(Ordering::Acquire);
+        if same(&(recent as u32, (recent >> 32) as u32)) {
+            return recent as u32;
+        }
         let mut table = self.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
-        let same = |&(index, other): &(u32, u32)| other == low && self.get(index).borrow() == key.borrow();
         if let Some(&(index, _)) = table.find(spread(low), same) {
+            slot.store(u64::from(low) << 32 | u64::from(index), Ordering::Release);
             return index;
         }
         let index = self.values.push(own(key)) as u32;

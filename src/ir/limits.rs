@@ -6,5 +6,8 @@ pub(crate) const NESTING: usize = 1_000;
 /// The widest integer type, which is LLVM's own bound.
 pub(crate) const INTEGER_WIDTH: u32 = 1 << 23;
 
-/// How many elements or bytes a splat, a sparse constant or a nest of aliases may expand to.
+/// How many elements or bytes a splat or a sparse constant may expand to.
 pub(crate) const EXPANSION: u64 = 1 << 28;
+
+/// How many bytes of text one alias may stand for, unless the file itself is larger.
+pub(crate) const ALIAS_TEXT: u64 = 1 << 24;

@@ -1,9 +1,13 @@
 //! MLIR's text: reading it and writing it.
 
+mod parse;
+mod print;
+mod syntax;
+
 use std::io::{self, Write};
 
 use crate::ir::Module;
-use crate::{Diagnostic, Result, Source};
+use crate::{Result, Source};
 
 /// How to read text.
 #[derive(Clone, Debug, Default)]
@@ -30,11 +34,21 @@ impl Default for PrintOptions {
 }
 
 /// Reads a module. It is not yet verified.
-pub fn parse(source: &Source, _options: &ParseOptions) -> Result<Module> {
-    Err(source.error([Diagnostic::error("dialect text cannot be read yet")]))
+///
+/// A large file is read on rayon's threads. The result, or the first error, is the same for any number of them.
+pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
+    parse::module(source, options).map_err(|diagnostic| source.error([*diagnostic]))
 }
 
-/// Writes a module.
-pub fn print(_module: &Module, _options: &PrintOptions, _out: &mut impl Write) -> io::Result<()> {
-    Err(io::Error::other("dialect text cannot be written yet"))
+/// Writes a module, in pieces of bounded size, so `out` needs no buffer.
+///
+/// A module that would fail verification is written too, but may not read back the same unless it is in generic form.
+pub fn print(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
+    print::module(module, options, out)
+}
+
+/// Runs one level of a recursion, on a new stack if this one is nearly full.
+#[inline]
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, work)
 }

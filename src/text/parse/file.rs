@@ -1,0 +1,250 @@
+//! The top level of a file: aliases, the module and its ops, and resources.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::ahead::Ahead;
+use super::locations::{self, Located, Trailing};
+use super::{Parsed, Parser, error, error_with_note, fail, hints};
+use crate::Source;
+use crate::dialect::Traits;
+use crate::ir::{Attr, AttrData, Body, Module, TypeData};
+use crate::text::ParseOptions;
+use crate::text::syntax::METADATA;
+
+/// From this many bytes on, a file is worth the threads.
+const LARGE: usize = 1 << 20;
+
+/// A body, and the locations in it that name aliases.
+struct Unit<'a> {
+    body: Body,
+    later_locs: Vec<(Located, &'a [u8])>,
+}
+
+#[derive(Default)]
+struct TopLevel<'a> {
+    units: Vec<Unit<'a>>,
+    ahead: Option<Ahead<Vec<Unit<'a>>>>,
+    /// The ops that have values outside any function share a body, and keep its names: its place, and those.
+    loose: Option<(usize, super::regions::Scope<'a>)>,
+}
+
+/// Whether a `module` at the start of the file is the module itself, or only its first op.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Root {
+    Written,
+    Implicit,
+}
+
+pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed<Module> {
+    let text = source.bytes();
+    if u32::try_from(text.len()).is_err() {
+        return Err(crate::Diagnostic::error("dialect text is limited to 4 GiB").into());
+    }
+    let attempt = |root| {
+        let mut module = Module::new();
+        let cx = module.context().clone();
+        let is_whole = Parser::new(&cx, options, text, 0).file(&mut module, root)?;
+        Ok(is_whole.then_some(module))
+    };
+    let parsed: Parsed<_> = attempt(Root::Written)
+        .transpose()
+        .unwrap_or_else(|| attempt(Root::Implicit).map(|module| module.expect("an implicit module takes any ops")));
+    let mut module = parsed.map_err(|error| hints::other_format(text).unwrap_or(error))?;
+    let version = module.attr("rt.imported").and_then(|version| module.context().as_i64(version));
+    if let Some(error) = version.and_then(|version| hints::newer_version(module.offset.unwrap_or(0) as usize, version))
+    {
+        return Err(error);
+    }
+    module.source = Some(source.clone());
+    Ok(module)
+}
+
+/// The start of what looks like a line with a function or a global on it.
+fn next_definition(text: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'\n', text).find_map(|at| {
+        let start = at + 1 + text[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let line = text[start..].strip_prefix(b"\"").unwrap_or(&text[start..]);
+        let names = [&b"llvm.func"[..], b"llvm.mlir.global", b"func.func"];
+        names.iter().any(|name| line.starts_with(name)).then_some(start)
+    })
+}
+
+impl<'a> Parser<'a> {
+    /// Gives `false` if an op follows what was taken for the whole module.
+    fn file(&mut self, module: &mut Module, root: Root) -> Parsed<bool> {
+        let (mut top, mut loc) = (TopLevel::default(), None);
+        while !self.at_end() {
+            match self.peek() {
+                b'#' | b'!' => self.alias_definition()?,
+                b'{' if self.eat_text("{-#") => self.resource_section(&mut module.resources)?,
+                _ if loc.is_some() => return Ok(false),
+                _ if root == Root::Written && top.units.is_empty() && self.at_module() => {
+                    self.root_module(module, &mut top)?;
+                    loc = Some(self.trailing_loc()?);
+                }
+                _ => self.top_level_ops(&mut top)?,
+            }
+        }
+        if let Some((index, mut scope)) = top.loose {
+            top.units[index].later_locs = scope.finish(self.text)?;
+        }
+        self.check_structs()?;
+        module.bodies = self.resolve_locations(top.units)?;
+        match loc {
+            Some(Trailing::Known(loc)) => module.loc = loc,
+            Some(Trailing::Later(name)) => module.loc = locations::resolve(&self.aliases, name, self.offset_of(name))?,
+            None => {}
+        }
+        Ok(true)
+    }
+
+    fn at_module(&self) -> bool {
+        self.at_word("module") || self.at_word("builtin.module") || self.rest().starts_with(b"\"builtin.module\"")
+    }
+
+    fn root_module(&mut self, module: &mut Module, top: &mut TopLevel<'a>) -> Parsed<()> {
+        let (start, is_generic) = (self.at, self.peek() == b'"');
+        module.offset = Some(start as u32);
+        self.key("module")?;
+        let (mut properties, mut attrs) = (Attr::EMPTY_DICT, Attr::EMPTY_DICT);
+        if is_generic {
+            self.within(b"()", |_| Ok(()))?;
+            if self.peek() == b'<' {
+                properties = self.within(b"<>", Self::dict)?;
+            }
+            self.within(b"()", |parser| parser.module_region(top))?;
+            if self.peek() == b'{' {
+                attrs = self.module_attrs(module)?;
+            }
+            self.expect(b':')?;
+            if self.function_type()? != Default::default() {
+                return fail(start, "'builtin.module' op requires zero operands and results");
+            }
+        } else {
+            if self.peek() == b'@' {
+                properties = self.cx.dict_attr([("sym_name", self.cx.attr(AttrData::String(self.symbol()?)))]);
+            }
+            if self.eat_word("attributes") {
+                attrs = self.module_attrs(module)?;
+            }
+            self.module_region(top)?;
+        }
+        module.attrs = self.merged(start, properties, attrs)?;
+        Ok(())
+    }
+
+    fn module_attrs(&mut self, module: &mut Module) -> Parsed<Attr> {
+        self.dict_with(|parser, key| {
+            if key != METADATA.as_bytes() {
+                return parser.attr().map(Some);
+            }
+            if module.metadata.len() > 0 {
+                return fail(parser.at, format!("duplicate key '{METADATA}' in dictionary attribute"));
+            }
+            module.metadata = parser.metadata_table()?;
+            Ok(None)
+        })
+    }
+
+    fn module_region(&mut self, top: &mut TopLevel<'a>) -> Parsed<()> {
+        self.expect(b'{')?;
+        if self.peek() == b'^' {
+            self.name(b'^', "block name")?;
+            self.expect(b':')?;
+        }
+        while !self.eat(b'}') {
+            self.top_level_ops(top)?;
+        }
+        Ok(())
+    }
+
+    /// Reads at least one op.
+    fn top_level_ops(&mut self, top: &mut TopLevel<'a>) -> Parsed<()> {
+        let ahead = top.ahead.get_or_insert_with(|| {
+            self.read_ahead(next_definition, |parser| {
+                let mut units = Vec::new();
+                while !matches!(parser.peek(), 0 | b'}' | b'{' | b'#' | b'!') && !parser.at_loose_op() {
+                    units.push(parser.unit()?);
+                }
+                Ok(units)
+            })
+        });
+        match ahead.take(self) {
+            Some(units) => top.units.extend(units),
+            None if self.at_loose_op() => self.loose_op(top)?,
+            None => top.units.push(self.unit()?),
+        }
+        Ok(())
+    }
+
+    /// Whether the next op may define or use a value.
+    fn at_loose_op(&mut self) -> bool {
+        let (end, is_named) = (self.end, self.peek() == b'%');
+        let opcode = self.key("").ok().and_then(|name| super::op::find_opcode(&name));
+        let has_no_operands = self.eat(b'(') && self.peek() == b')';
+        self.seek(end);
+        let takes_values = |opcode: crate::ir::Opcode| {
+            !opcode.def().traits.contains(Traits::ISOLATED) && !opcode.signature().operands.is_empty()
+        };
+        is_named || !has_no_operands && opcode.is_none_or(takes_values)
+    }
+
+    fn unit(&mut self) -> Parsed<Unit<'a>> {
+        self.op(Body::TOP)?;
+        let later_locs = self.scope.finish(self.text)?;
+        Ok(Unit { body: std::mem::replace(&mut self.body, Body::new(self.cx)), later_locs })
+    }
+
+    fn loose_op(&mut self, top: &mut TopLevel<'a>) -> Parsed<()> {
+        let (index, scope) = top.loose.get_or_insert_with(|| {
+            top.units.push(Unit { body: Body::new(self.cx), later_locs: Vec::new() });
+            (top.units.len() - 1, Default::default())
+        });
+        let mut swap = |parser: &mut Self| {
+            std::mem::swap(&mut parser.body, &mut top.units[*index].body);
+            std::mem::swap(&mut parser.scope, scope);
+        };
+        swap(self);
+        self.op(Body::TOP)?;
+        swap(self);
+        Ok(())
+    }
+
+    fn check_structs(&self) -> Parsed<()> {
+        let mut first_uses = FxHashMap::default();
+        for &(ty, offset) in &self.structs {
+            let TypeData::Struct { name, .. } = self.cx.type_data(ty) else { continue };
+            let &mut (first, first_offset) = first_uses.entry(name).or_insert((ty, offset));
+            if first != ty {
+                let message = "identified type already used with a different body".into();
+                return Err(error_with_note(offset, message, first_offset, "first used here"));
+            }
+        }
+        Ok(())
+    }
+
+    fn resolve_locations(&self, units: Vec<Unit<'a>>) -> Parsed<Vec<Body>> {
+        let (aliases, text) = (&*self.aliases, self.text);
+        let resolve = |Unit { mut body, later_locs }: Unit<'a>| {
+            for (located, name) in later_locs {
+                located.set(&mut body, locations::resolve(aliases, name, super::tokens::offset_in(text, name))?);
+            }
+            Ok(body)
+        };
+        if text.len() < LARGE || units.iter().all(|unit| unit.later_locs.is_empty()) {
+            return units.into_iter().map(resolve).collect();
+        }
+        units.into_par_iter().map(resolve).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The entries of two dictionaries in one.
+    pub(super) fn merged(&self, offset: usize, first: Attr, second: Attr) -> Parsed<Attr> {
+        if first == Attr::EMPTY_DICT || second == Attr::EMPTY_DICT {
+            return Ok(if first == Attr::EMPTY_DICT { second } else { first });
+        }
+        let dict = self.cx.dict(self.cx.entries(first).iter().chain(self.cx.entries(second)).copied().collect());
+        let repeated = |key| format!("attribute '{}' occurs more than once in the attribute list", self.cx.text(key));
+        self.repeated_key(dict).map_or(Ok(dict), |key| Err(error(offset, repeated(key))))
+    }
+}

@@ -1,0 +1,169 @@
+//! Messages for input that is not what the parser knows: they name the likely cause and the way out.
+
+use super::{error, shown, types};
+use crate::Diagnostic;
+use crate::dialect::attributes::{Family, Shape};
+use crate::dialect::{Enumeration, FORMAT_VERSION};
+use crate::ir::Opcode;
+use crate::ir::metadata::Class;
+
+/// The dialects of MLIR that `mlir-opt` can lower to ours, and its flags for that.
+const LOWERINGS: &[(&str, &str)] = &[
+    ("affine", "--lower-affine"),
+    ("arith", "--arith-expand --convert-arith-to-llvm"),
+    ("async", "--async-to-async-runtime --convert-async-to-llvm"),
+    ("bufferization", "--one-shot-bufferize --convert-bufferization-to-memref"),
+    ("cf", "--convert-cf-to-llvm"),
+    ("complex", "--convert-complex-to-standard --convert-complex-to-llvm"),
+    ("func", "--convert-func-to-llvm"),
+    ("gpu", "--gpu-module-to-binary --gpu-to-llvm"),
+    ("index", "--convert-index-to-llvm"),
+    ("linalg", "--convert-linalg-to-loops"),
+    ("math", "--convert-math-to-llvm"),
+    ("memref", "--expand-strided-metadata --finalize-memref-to-llvm"),
+    ("scf", "--convert-scf-to-cf"),
+    ("spirv", "--convert-spirv-to-llvm"),
+    ("tensor", "--one-shot-bufferize"),
+    ("ub", "--convert-ub-to-llvm"),
+    ("vector", "--convert-vector-to-scf --convert-vector-to-llvm"),
+];
+
+/// The dialects that only `mlir-translate` turns into LLVM IR.
+const TARGET_DIALECTS: &[&str] =
+    &["nvvm", "rocdl", "omp", "acc", "amx", "x86vector", "arm_neon", "arm_sme", "arm_sve", "vcix", "xevm", "ptr"];
+
+/// How the lines of LLVM's own text begin.
+const LLVM_STARTS: &[&str] =
+    &[";", "define ", "declare ", "source_filename", "target ", "module asm", "@", "$", "attributes #"];
+
+fn with_hint(mut error: Box<Diagnostic>, hint: Option<String>) -> Box<Diagnostic> {
+    error.notes.extend(hint.map(Diagnostic::note));
+    error
+}
+
+/// A question about the candidate that is a slip of the hand away from `word`.
+fn did_you_mean<'a>(word: &[u8], candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    let word = shown(word.get(..100).unwrap_or(word));
+    let last_part = |name: &'_ str| name.rsplit('.').next().map(str::to_owned);
+    let distance = |name: &str| match name.starts_with("llvm.") && last_part(name) == last_part(&word) {
+        true => 2.min(strsim::osa_distance(&word, name)),
+        false => strsim::osa_distance(&word, name),
+    };
+    let (distance, nearest) = candidates.map(|name| (distance(name), name)).min_by_key(|candidate| candidate.0)?;
+    (distance <= 2).then(|| format!("did you mean '{nearest}'?"))
+}
+
+fn dialect_of(name: &[u8]) -> std::borrow::Cow<'_, str> {
+    shown(name.split(|&byte| byte == b'.').next().unwrap_or(name))
+}
+
+/// Whether an op that we do not know could be valid: we know all of these dialects.
+pub(super) fn may_be_foreign(name: &[u8]) -> bool {
+    !name.is_empty() && str::from_utf8(name).is_ok() && !matches!(&*dialect_of(name), "builtin" | "rt")
+}
+
+pub(super) fn unknown_op(offset: usize, name: &[u8], in_quotes: bool) -> Box<Diagnostic> {
+    let (dialect, text) = (dialect_of(name), shown(name));
+    let lowering = LOWERINGS.iter().find(|lowering| lowering.0 == dialect).map(|lowering| lowering.1);
+    let is_ours = Opcode::all().any(|opcode| opcode.dialect() == dialect);
+    let is_target = TARGET_DIALECTS.contains(&&*dialect);
+    let spelling = did_you_mean(name, Opcode::all().skip(1).map(Opcode::name));
+    let message = match () {
+        () if !is_ours && (is_target || lowering.is_some()) => {
+            format!("'{text}' is an op of the '{dialect}' dialect, which rtranslate does not support")
+        }
+        () if in_quotes => format!("unregistered operation '{text}'"),
+        () => format!("custom op '{text}' is unknown"),
+    };
+    let lower = lowering.map(|flags| format!("lower it first, with `mlir-opt {flags}`"));
+    let hint = match () {
+        () if is_target => {
+            Some("export this module with `mlir-translate --mlir-to-llvmir`; rtranslate reads the result".into())
+        }
+        () if is_ours => {
+            spelling.into_iter().chain(lower).reduce(|spelling, lower| format!("{spelling} If not, {lower}"))
+        }
+        () if lower.is_some() || spelling.is_some() => lower.or(spelling),
+        () if in_quotes => Some("to keep ops of unknown dialects, pass --allow-unregistered-dialect".into()),
+        () => Some("ops of unknown dialects are read only in generic form, with --allow-unregistered-dialect".into()),
+    };
+    with_hint(error(offset, message), hint)
+}
+
+pub(super) fn unknown_type(offset: usize, word: &[u8]) -> Box<Diagnostic> {
+    let meant = match word {
+        b"half" => Some("f16".into()),
+        b"float" => Some("f32".into()),
+        b"double" => Some("f64".into()),
+        _ => types::is_llvm_keyword(word).then(|| format!("!llvm.{}", shown(word))),
+    };
+    with_hint(error(offset, "expected non-function type"), meant.map(|meant| format!("did you mean '{meant}'?")))
+}
+
+pub(super) fn unknown_attribute(offset: usize, name: &[u8]) -> Box<Diagnostic> {
+    let dialect = dialect_of(name);
+    let message = format!("unknown attribute `{}` in dialect `{dialect}`", shown(&name[dialect.len() + 1..]));
+    with_hint(error(offset, message), did_you_mean(name, Shape::names()))
+}
+
+pub(super) fn unknown_case(offset: usize, word: &[u8], cases: &Enumeration, what: &str) -> Box<Diagnostic> {
+    let names = || cases.cases.iter().map(|case| case.0);
+    let message = match what.starts_with("debug info") {
+        true => format!("invalid {what} name: {}", shown(word)),
+        false => {
+            format!("expected one of [{}] for {what}, got: {}", names().collect::<Vec<_>>().join(", "), shown(word))
+        }
+    };
+    with_hint(error(offset, message), did_you_mean(word, names()))
+}
+
+pub(super) fn unknown_class(offset: usize, name: &[u8]) -> Box<Diagnostic> {
+    let spelling = did_you_mean(name, Class::ALL.iter().map(|class| class.name()));
+    with_hint(error(offset, format!("unknown kind of metadata node '{}'", shown(name))), spelling)
+}
+
+pub(super) fn family(family: Family) -> &'static str {
+    match family {
+        Family::SCOPE => "a debug-info scope",
+        Family::TYPE => "a debug-info type",
+        Family::VARIABLE => "a debug-info variable",
+        Family::TBAA => "a TBAA root or type descriptor",
+        _ => "a debug-info node",
+    }
+}
+
+pub(super) fn newer_version(offset: usize, version: i64) -> Option<Box<Diagnostic>> {
+    (version > FORMAT_VERSION).then(|| {
+        let message =
+            format!("this text has format version {version}, but this release reads up to version {FORMAT_VERSION}");
+        with_hint(error(offset, message), Some("use a newer rtranslate, or import the LLVM module again".into()))
+    })
+}
+
+/// For text that failed to parse, the deeper cause: it is in another format, or in a later version of ours.
+pub(super) fn other_format(text: &[u8]) -> Option<Box<Diagnostic>> {
+    let whole_file = |message: &str| Some(Box::new(Diagnostic::error(message)));
+    match text {
+        [b'M', b'L', 0xEF, b'R', ..] => whole_file("this is MLIR bytecode; turn it into text with `mlir-opt` first"),
+        [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => {
+            whole_file("this is LLVM bitcode, not dialect text; read it with --import-llvm")
+        }
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => whole_file("this file is in UTF-16; save it as UTF-8"),
+        _ if is_llvm_text(text) => {
+            let start = text.len() - text.trim_ascii_start().len();
+            Some(error(start, "this is LLVM IR, not dialect text; read it with --import-llvm"))
+        }
+        _ => {
+            let at = memchr::memmem::find(text, b"rt.imported")?;
+            let value = text[at + "rt.imported".len()..].trim_ascii_start().strip_prefix(b"=")?.trim_ascii_start();
+            let digits = value.split(|byte| !byte.is_ascii_digit()).next()?;
+            newer_version(at, shown(digits).parse().ok()?)
+        }
+    }
+}
+
+fn is_llvm_text(text: &[u8]) -> bool {
+    let line = shown(text.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default());
+    LLVM_STARTS.iter().any(|start| line.starts_with(start))
+        || [" = type ", " = !{", " = distinct !"].iter().any(|it| line.contains(it))
+}

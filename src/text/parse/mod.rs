@@ -1,0 +1,128 @@
+//! The parser: recursive descent straight over the bytes, with no separate stream of tokens.
+//!
+//! Long lists, which are the top-level ops and the metadata nodes, are read in parallel; see [`ahead`].
+
+mod ahead;
+mod aliases;
+mod attributes;
+mod calls;
+mod dialect_attributes;
+mod elements;
+mod file;
+mod format;
+mod functions;
+mod generic;
+mod globals;
+mod hints;
+mod instructions;
+mod legacy;
+mod locations;
+mod metadata;
+mod numbers;
+mod op;
+mod regions;
+mod settle;
+mod tokens;
+mod types;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use file::module;
+
+use super::{ParseOptions, with_stack};
+use crate::Diagnostic;
+use crate::ir::{Attr, Body, Context, Str, Type, limits};
+
+/// The error is boxed so that a result fits in registers.
+type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+fn fail<T>(offset: usize, message: impl Into<String>) -> Parsed<T> {
+    Err(error(offset, message))
+}
+
+#[cold]
+fn error(offset: usize, message: impl Into<String>) -> Box<Diagnostic> {
+    Box::new(Diagnostic::error(message).at_offset(offset as u32))
+}
+
+#[cold]
+fn error_with_note(offset: usize, message: String, other: usize, note: &str) -> Box<Diagnostic> {
+    Box::new(error(offset, message).with_note(Diagnostic::note(note).at_offset(other as u32)))
+}
+
+/// Bytes of the input, for a message.
+fn shown(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+struct Parser<'a> {
+    cx: &'a Context,
+    options: &'a ParseOptions,
+    text: &'a [u8],
+    /// The start of the next token.
+    at: usize,
+    /// The end of the last token.
+    end: usize,
+    aliases: Arc<aliases::Aliases<'a>>,
+    /// How deep the parser is inside a type, an attribute or a location.
+    depth: usize,
+    /// What the aliases used so far stand for.
+    extent: aliases::Extent,
+    /// Types and dictionaries that were read before, by their text.
+    known_types: FxHashMap<&'a [u8], Type>,
+    known_dicts: FxHashMap<&'a [u8], Attr>,
+    last_file: (&'a [u8], Str),
+    settled: settle::Memo,
+    /// Each named struct that was spelt out, and where.
+    structs: Vec<(Type, usize)>,
+    legacy: legacy::State,
+    /// The top-level op that is being read.
+    body: Body,
+    scope: regions::Scope<'a>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(cx: &'a Context, options: &'a ParseOptions, text: &'a [u8], start: usize) -> Self {
+        let mut parser = Self {
+            cx,
+            options,
+            text,
+            at: start,
+            end: start,
+            aliases: Arc::default(),
+            depth: 0,
+            extent: aliases::Extent::default(),
+            known_types: FxHashMap::default(),
+            known_dicts: FxHashMap::default(),
+            last_file: (b"", Str::EMPTY),
+            settled: settle::Memo::default(),
+            structs: Vec::new(),
+            legacy: legacy::State::default(),
+            body: Body::new(cx),
+            scope: regions::Scope::default(),
+        };
+        parser.seek(start);
+        parser
+    }
+
+    /// Reads one more level of a type, an attribute or a location.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.reach(1, self.at)?;
+        self.depth += 1;
+        let result = with_stack(|| read(self));
+        self.depth -= 1;
+        result
+    }
+
+    /// Notes that what is being read goes `levels` deeper.
+    fn reach(&mut self, levels: usize, offset: usize) -> Parsed<()> {
+        self.extent.depth = self.extent.depth.max(self.depth + levels);
+        if self.depth + levels > limits::NESTING { Err(too_deep(offset)) } else { Ok(()) }
+    }
+}
+
+fn too_deep(offset: usize) -> Box<Diagnostic> {
+    error(offset, format!("nesting is deeper than the limit of {} levels", limits::NESTING))
+}

@@ -1,0 +1,269 @@
+//! Regions, blocks, and the names of values.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::locations::{Located, Trailing};
+use super::op::Draft;
+use super::tokens::offset_in;
+use super::{Parsed, Parser, error, error_with_note, fail, shown, too_deep};
+use crate::ir::{Block, Definition, Op, Region, Type, Value, limits};
+use crate::text::syntax::words::Named;
+use crate::text::with_stack;
+
+/// `%name` or `%name#1`, whose type is not known yet.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Use<'a> {
+    pub name: &'a [u8],
+    pub number: u32,
+}
+
+pub(super) type Uses<'a> = SmallVec<[Use<'a>; 4]>;
+pub(super) type Values = SmallVec<[Value; 8]>;
+
+/// An argument that an op declares for the entry block of its region.
+#[derive(Clone, Copy)]
+pub(super) struct Argument<'a> {
+    pub name: Use<'a>,
+    pub ty: Type,
+    pub loc: Trailing<'a>,
+}
+
+/// The names in one top-level op. Each key is the slice of the text where the name first stands.
+#[derive(Default)]
+pub(super) struct Scope<'a> {
+    values: FxHashMap<Use<'a>, Value>,
+    /// The values of the open regions, outermost first.
+    defined: Vec<Use<'a>>,
+    /// How many values are used but not yet defined.
+    undefined: usize,
+    blocks: FxHashMap<(Region, &'a [u8]), Block>,
+    /// The blocks of the open regions that were named before their label.
+    early_blocks: Vec<(Block, &'a [u8])>,
+    regions: Vec<Region>,
+    pub later_locs: Vec<(Located, &'a [u8])>,
+}
+
+/// Empties a table, in time that does not depend on how large it once was.
+fn reset<K, V>(table: &mut FxHashMap<K, V>) {
+    if table.capacity() > 8 * table.len() + 1024 { *table = FxHashMap::default() } else { table.clear() }
+}
+
+impl<'a> Scope<'a> {
+    /// Checks that every value has a definition, and gets ready for the next body.
+    pub(super) fn finish(&mut self, text: &[u8]) -> Parsed<Vec<(Located, &'a [u8])>> {
+        self.forget_values(0);
+        if let Some(name) = self.values.keys().map(|key| key.name).min_by_key(|name| name.as_ptr()) {
+            return fail(offset_in(text, name), format!("use of undeclared SSA value name '{}'", shown(name)));
+        }
+        reset(&mut self.blocks);
+        Ok(std::mem::take(&mut self.later_locs))
+    }
+
+    fn forget_values(&mut self, keep: usize) {
+        if keep == 0 && self.undefined == 0 {
+            self.defined.clear();
+            return reset(&mut self.values);
+        }
+        self.defined.drain(keep..).for_each(|name| _ = self.values.remove(&name));
+    }
+}
+
+impl<'a> Parser<'a> {
+    #[inline]
+    pub(super) fn operand(&mut self) -> Parsed<Use<'a>> {
+        let name = self.name(b'%', "SSA operand")?;
+        let has_number = self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#');
+        Ok(Use { name, number: if has_number { self.unsigned32()? } else { 0 } })
+    }
+
+    /// Any number of operands with commas between them.
+    #[inline]
+    pub(super) fn operands(&mut self) -> Parsed<Uses<'a>> {
+        let mut uses = Uses::new();
+        if self.peek() == b'%' {
+            self.separated(|parser| parser.operand().map(|operand| uses.push(operand)))?;
+        }
+        Ok(uses)
+    }
+
+    /// The value that an operand names, which may be defined further down.
+    #[inline]
+    pub(super) fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Parsed<Value> {
+        match self.scope.values.get(&operand) {
+            Some(&value) if self.body.value_type(value) == ty => Ok(value),
+            Some(&value) => Err(self.used_with_other_type(operand, ty, self.body.value_type(value))),
+            None => {
+                self.scope.undefined += 1;
+                Ok(*self.scope.values.entry(operand).or_insert(self.body.create_value(ty)))
+            }
+        }
+    }
+
+    fn first_mention(&self, name: Use<'a>) -> usize {
+        self.offset_of(self.scope.values.get_key_value(&name).map_or(name.name, |(first, _)| first.name))
+    }
+
+    #[cold]
+    fn used_with_other_type(&self, operand: Use<'a>, ty: Type, prior: Type) -> Box<crate::Diagnostic> {
+        let (name, ty, prior) = (shown(operand.name), self.cx.type_text(ty), self.cx.type_text(prior));
+        let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{prior}'");
+        error_with_note(self.offset_of(operand.name), message, self.first_mention(operand), "prior use here")
+    }
+
+    pub(super) fn resolve_all(&mut self, uses: &[Use<'a>], types: &[Type], values: &mut Values) -> Parsed<()> {
+        self.check_type_count(uses, types.len())?;
+        uses.iter().zip(types).try_for_each(|(&operand, &ty)| self.resolve(operand, ty).map(|value| values.push(value)))
+    }
+
+    pub(super) fn check_type_count(&self, uses: &[Use<'a>], types: usize) -> Parsed<()> {
+        if uses.len() == types {
+            return Ok(());
+        }
+        let offset = uses.first().map_or(self.end, |first| self.offset_of(first.name));
+        fail(
+            offset,
+            format!("number of operands and types do not match: got {} operands and {types} types", uses.len()),
+        )
+    }
+
+    /// `%a, %b : i32, f32`, or nothing.
+    pub(super) fn typed_operands(&mut self, values: &mut Values) -> Parsed<()> {
+        let uses = self.operands()?;
+        if uses.is_empty() {
+            return Ok(());
+        }
+        self.expect(b':')?;
+        let types = self.types()?;
+        self.resolve_all(&uses, &types, values)
+    }
+
+    /// The value for a definition, which the caller attaches to its op or block.
+    #[inline]
+    pub(super) fn define(&mut self, name: Use<'a>, ty: Type) -> Parsed<Value> {
+        let value = match self.scope.values.entry(name) {
+            Entry::Vacant(entry) => *entry.insert(self.body.create_value(ty)),
+            Entry::Occupied(entry) => {
+                let value = *entry.get();
+                self.check_early_use(name, value, ty)?;
+                self.scope.undefined -= 1;
+                value
+            }
+        };
+        self.scope.defined.push(name);
+        if !Named::Value.is_placeholder(&name.name[1..]) {
+            self.body.set_value_name(value, self.cx.str(&name.name[1..]));
+        }
+        Ok(value)
+    }
+
+    fn check_early_use(&self, name: Use<'a>, value: Value, ty: Type) -> Parsed<()> {
+        let (text, used_as) = (shown(name.name), self.body.value_type(value));
+        let (message, note) = if self.body.definition(value) != Definition::Missing {
+            (format!("redefinition of SSA value '{text}'"), "previously defined here".into())
+        } else if used_as != ty {
+            let message =
+                format!("definition of SSA value '{text}#{}' has type '{}'", name.number, self.cx.type_text(ty));
+            (message, format!("previously used here with type '{}'", self.cx.type_text(used_as)))
+        } else {
+            return Ok(());
+        };
+        Err(error_with_note(self.offset_of(name.name), message, self.first_mention(name), &note))
+    }
+
+    /// `^name`, which may be defined further down.
+    pub(super) fn block_reference(&mut self) -> Parsed<Block> {
+        let (start, name) = (self.at, self.name(b'^', "block name")?);
+        let &region = self.scope.regions.last().ok_or_else(|| error(start, "reference to an undefined block"))?;
+        Ok(*self.scope.blocks.entry((region, name)).or_insert_with(|| {
+            let block = self.body.create_block();
+            self.scope.early_blocks.push((block, name));
+            block
+        }))
+    }
+
+    /// `^name` or `^name(%a : i32)`, as the op's next successor.
+    pub(super) fn successor(&mut self, op: &Draft) -> Parsed<()> {
+        let (target, mut args) = (self.block_reference()?, Values::new());
+        if self.peek() == b'(' {
+            self.within(b"()", |parser| parser.typed_operands(&mut args))?;
+        }
+        self.body.add_edge(op.id, target, &args);
+        Ok(())
+    }
+
+    /// `{ … }`, as the next region of `owner`. It has no block if it has neither ops nor `arguments`.
+    pub(super) fn region(&mut self, owner: Op, arguments: &[Argument<'a>]) -> Parsed<Region> {
+        if self.scope.regions.len() >= limits::NESTING {
+            return Err(too_deep(self.at));
+        }
+        if !self.eat(b'{') {
+            return Err(self.expected("'{' to begin a region"));
+        }
+        let region = self.body.add_region(owner);
+        let (outer_values, outer_blocks) = (self.scope.defined.len(), self.scope.early_blocks.len());
+        self.scope.regions.push(region);
+        with_stack(|| self.blocks(region, arguments))?;
+        self.scope.regions.pop();
+        self.scope.forget_values(outer_values);
+        let is_undefined = |&(block, _): &(Block, _)| self.body.block_region(block).is_none();
+        match self.scope.early_blocks.drain(outer_blocks..).find(is_undefined) {
+            Some((_, name)) => fail(offset_in(self.text, name), "reference to an undefined block"),
+            None => Ok(region),
+        }
+    }
+
+    fn blocks(&mut self, region: Region, arguments: &[Argument<'a>]) -> Parsed<()> {
+        if !arguments.is_empty() && self.peek() == b'^' {
+            return fail(self.at, "invalid block name in region with named arguments");
+        }
+        if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
+            let entry = self.body.append_block(region);
+            arguments.iter().try_for_each(|&argument| self.add_argument(entry, argument))?;
+            self.ops(entry)?;
+        }
+        while !self.eat(b'}') {
+            let block = self.label(region)?;
+            self.ops(block)?;
+        }
+        Ok(())
+    }
+
+    fn ops(&mut self, block: Block) -> Parsed<()> {
+        while !matches!(self.peek(), b'^' | b'}') {
+            self.op(block)?;
+        }
+        Ok(())
+    }
+
+    /// `^name(%a: i32):`
+    fn label(&mut self, region: Region) -> Parsed<Block> {
+        let (start, name) = (self.at, self.name(b'^', "block name")?);
+        let block = *self.scope.blocks.entry((region, name)).or_insert_with(|| self.body.create_block());
+        if self.body.block_region(block).is_some() {
+            return fail(start, format!("redefinition of block '{}'", shown(name)));
+        }
+        self.body.move_block(block, region, None);
+        if !Named::Block.is_placeholder(&name[1..]) {
+            self.body.set_block_name(block, self.cx.str(&name[1..]));
+        }
+        if self.peek() == b'(' {
+            self.enclosed(b"()", |parser| {
+                let name = parser.operand()?;
+                parser.expect(b':')?;
+                let argument = Argument { name, ty: parser.ty()?, loc: parser.trailing_loc()? };
+                parser.add_argument(block, argument)
+            })?;
+        }
+        if self.eat(b':') { Ok(block) } else { Err(self.expected("':' after block name")) }
+    }
+
+    fn add_argument(&mut self, block: Block, argument: Argument<'a>) -> Parsed<()> {
+        let value = self.define(argument.name, argument.ty)?;
+        self.body.attach_block_arg(block, value);
+        self.place(Located::Argument(value), argument.loc);
+        Ok(())
+    }
+}

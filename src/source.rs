@@ -1,12 +1,14 @@
 //! An input file's name and bytes.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::{Diagnostic, Error, Position, Result};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+/// Longer lines are not quoted, or many errors in a file of one line would take quadratic memory.
+const LONGEST_EXCERPT: usize = 8 << 10;
 
 /// The contents of one input, with the name that messages use for it. Clones share the bytes.
 #[derive(Clone)]
@@ -14,7 +16,10 @@ pub struct Source(Arc<Contents>);
 
 struct Contents {
     name: String,
-    bytes: Vec<u8>,
+    /// Unset after [`Source::released`], until a message needs the text again.
+    bytes: OnceLock<Vec<u8>>,
+    /// The file that can be read again.
+    path: Option<PathBuf>,
     /// How many lines of the file come before `bytes`.
     lines_before: u32,
     line_starts: OnceLock<Vec<u32>>,
@@ -28,9 +33,10 @@ impl Source {
 
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
+        let path = path.as_ref();
+        let name = path.display().to_string();
         match std::fs::read(path) {
-            Ok(bytes) => Ok(Self::new(name, bytes)),
+            Ok(bytes) => Ok(Self::of(name, bytes.into(), path.is_file().then(|| path.to_owned()), 0)),
             Err(cause) => {
                 let whole_file = Position::new(name, 0, 0);
                 Err(Diagnostic::error(format!("cannot read the file: {cause}")).at_position(whole_file).into())
@@ -40,7 +46,19 @@ impl Source {
 
     /// A piece of a file, whose messages count lines from the start of the file.
     pub(crate) fn part(name: String, bytes: Vec<u8>, lines_before: u32) -> Self {
-        Self(Arc::new(Contents { name, bytes, lines_before, line_starts: OnceLock::new() }))
+        Self::of(name, bytes.into(), None, lines_before)
+    }
+
+    fn of(name: String, bytes: OnceLock<Vec<u8>>, path: Option<PathBuf>, lines_before: u32) -> Self {
+        Self(Arc::new(Contents { name, bytes, path, lines_before, line_starts: OnceLock::new() }))
+    }
+
+    /// The same source without its bytes in memory, if they can be read again should a message need them.
+    pub(crate) fn released(self) -> Self {
+        match &self.0.path {
+            Some(path) => Self::of(self.0.name.clone(), OnceLock::new(), Some(path.clone()), 0),
+            None => self,
+        }
     }
 
     /// The name that messages use.
@@ -50,7 +68,9 @@ impl Source {
 
     /// The contents, without a byte-order mark.
     pub fn bytes(&self) -> &[u8] {
-        self.0.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.0.bytes)
+        let read_again = || self.0.path.as_ref().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        let bytes = self.0.bytes.get_or_init(read_again);
+        bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
     }
 
     /// Whether the contents start as LLVM's bitcode does, bare or in Apple's wrapper.
@@ -75,9 +95,10 @@ impl Source {
         let offset = offset.min(self.bytes().len() as u32);
         let (line, column) = self.line_and_column(offset);
         let rest = &self.bytes()[(offset + 1 - column) as usize..];
+        let rest = &rest[..rest.len().min(LONGEST_EXCERPT)];
         let text = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
         Position {
-            excerpt: Some(String::from_utf8_lossy(text).into_owned()),
+            excerpt: (text.len() < LONGEST_EXCERPT).then(|| String::from_utf8_lossy(text).into_owned()),
             ..Position::new(self.name(), line, column)
         }
     }

@@ -10,19 +10,13 @@ use crate::{Diagnostic, Result, Source};
 /// What can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Emit {
-    /// Dialect text (.mlir)
     Mlir,
-    /// LLVM IR (.ll)
     #[value(alias = "llvm-ir", alias = "llvm")]
     Ll,
-    /// LLVM bitcode (.bc)
     #[value(alias = "llvm-bc")]
     Bc,
-    /// Assembly (.s)
     Asm,
-    /// An object file (.o)
     Obj,
-    /// A linked program
     Exe,
 }
 
@@ -48,7 +42,7 @@ impl Emit {
     /// A flag decides, or else the extension, unless `--import-llvm` or `--export-llvm` rules that out.
     pub(super) fn choose(args: &Args) -> Self {
         let named = args.output.as_deref().and_then(Self::of_path);
-        args.emit.or(args.llvm_text.then_some(Self::Ll)).unwrap_or(match named {
+        args.emit.or(args.llvm_text.then_some(Self::Ll)).or(args.object.then_some(Self::Obj)).unwrap_or(match named {
             None | Some(Self::Mlir) if args.export_llvm => Self::Ll,
             Some(Self::Ll) if args.import_llvm => Self::Mlir,
             named => named.unwrap_or(Self::Mlir),

@@ -7,10 +7,12 @@ use super::args::Args;
 use super::backend::{self, process};
 use super::format::{Emit, Language};
 use super::output::Output;
-use super::{FAILED, report};
+use super::steps::{Step, Steps};
+use super::{FAILED, expect, report, split};
 use crate::ir::Module;
+use crate::pass::RunOptions;
 use crate::text::{self, ParseOptions, PrintOptions};
-use crate::{Diagnostic, Error, Position, Source};
+use crate::{Diagnostic, Error, Position, Severity, Source};
 
 /// The stack of each worker thread, which is ample for nesting up to the IR's limit.
 const WORKER_STACK: usize = 32 << 20;
@@ -46,40 +48,59 @@ pub(super) struct Job<'a> {
     output: Option<&'a Path>,
     /// What has been found and not yet reported.
     pub diagnostics: Vec<Diagnostic>,
+    pub steps: Steps,
+    has_failed: bool,
+}
+
+fn name_of(path: Option<&Path>, stream: &str) -> String {
+    path.map_or_else(|| stream.to_owned(), |path| path.display().to_string())
 }
 
 impl<'a> Job<'a> {
     pub(super) fn new(args: &'a Args, input: Option<&'a Path>, output: Option<&'a Path>) -> Self {
         let [input, output] = [input, output].map(|path| path.filter(|&path| path != "-"));
-        Self { args, emit: Emit::choose(args), input, output, diagnostics: Vec::new() }
+        let steps = Steps::new(name_of(input, "<stdin>"));
+        Self { args, emit: Emit::choose(args), input, output, diagnostics: Vec::new(), steps, has_failed: false }
     }
 
     pub(super) fn input_name(&self) -> String {
-        self.input.map_or_else(|| "<stdin>".to_owned(), |path| path.display().to_string())
+        name_of(self.input, "<stdin>")
     }
 
-    /// Does the work on so many threads, or one for each core if 0. Returns the exit status.
-    pub(super) fn run(mut self, threads: usize) -> u8 {
-        process::set_crash_message(&format!("{}: error: ", self.input_name()), "crashed");
-        _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(WORKER_STACK).build_global();
-        let status = match self.translate() {
-            Ok(()) => 0,
-            Err(Failure::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+    /// Does the work, by default with a thread for each core. Returns the exit status.
+    pub(super) fn run(mut self, threads: Option<usize>) -> u8 {
+        self.steps.begin(Step::sound("read the file"));
+        // This fails if the pool is already there, which is as good.
+        _ = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(WORKER_STACK).build_global();
+        match self.translate_file() {
+            Ok(()) => {}
+            Err(Failure::Input(error)) => self.diagnostics.extend(error.into_diagnostics()),
+            Err(Failure::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {}
             Err(Failure::Output(cause)) => {
-                let name = self.output.map_or_else(|| "<stdout>".to_owned(), |path| path.display().to_string());
                 let error = Diagnostic::error(format!("cannot write the output: {cause}"));
-                self.diagnostics.push(error.at_position(Position::new(name, 0, 0)));
-                FAILED
+                self.diagnostics.push(error.at_position(Position::new(name_of(self.output, "<stdout>"), 0, 0)));
             }
-            Err(Failure::Input(error)) => {
-                self.diagnostics.extend(error.into_diagnostics());
-                FAILED
-            }
-        };
+        }
+        self.finish();
+        if self.has_failed { FAILED } else { 0 }
+    }
+
+    /// Says all that is still to be said.
+    pub(super) fn finish(&mut self) {
+        self.report();
+        if self.args.general.timing {
+            self.steps.print_timings();
+        }
+    }
+
+    fn report(&mut self) {
+        // If the input is invalid, that is the one thing to say.
         process::await_check();
         let file = Source::new(self.input_name(), []);
-        report::report(&self.diagnostics.drain(..).map(|found| file.locate(found)).collect::<Vec<_>>());
-        status
+        let is_wanted = |found: &Diagnostic| found.severity == Severity::Error || !self.args.general.no_warnings;
+        let found: Vec<_> = self.diagnostics.drain(..).filter(is_wanted).map(|found| file.locate(found)).collect();
+        self.has_failed |= found.iter().any(|found| found.severity == Severity::Error);
+        report::report(&found);
     }
 
     fn read(&self) -> Result<Source, Error> {
@@ -91,35 +112,92 @@ impl<'a> Job<'a> {
         Source::read(path)
     }
 
-    fn translate(&mut self) -> Result<(), Failure> {
+    fn translate_file(&mut self) -> Result<(), Failure> {
         let source = self.read()?;
         let language = Language::choose(self.args, &source)?;
         let mut output = Output::open(self.output)?;
-        let module = match language {
-            Language::Llvm => backend::import(self, source)?,
-            Language::Dialect => self.parse(&source)?,
-        };
-        match self.emit {
-            Emit::Mlir => {
-                self.print(&module, &mut output)?;
-                std::mem::forget(module);
-            }
-            _ => backend::export(self, module, &mut output)?,
+        if self.emit.is_binary() && output.is_terminal() {
+            return Err(io::Error::other("it is binary and this is a terminal; name a file with -o").into());
         }
-        Ok(output.commit()?)
+        let pieces = match &self.args.testing.split_input_file {
+            Some(marker) => split::pieces(&source, marker),
+            None => vec![source],
+        };
+        for (index, piece) in pieces.into_iter().enumerate() {
+            if let Some(marker) = self.output_marker().filter(|_| index > 0) {
+                writeln!(output, "{marker}")?;
+            }
+            self.translate_piece(piece, language, &mut output)?;
+            output.flush()?;
+            self.steps.begin(Step::sound("finish"));
+            self.report();
+        }
+        Ok(if self.has_failed { drop(output) } else { output.commit()? })
     }
 
-    fn parse(&mut self, source: &Source) -> Result<Module, Error> {
-        let module = text::parse(source, &ParseOptions { allow_unregistered: self.args.allow_unregistered_dialect })?;
+    fn output_marker(&self) -> Option<&'a str> {
+        let usual = (self.emit == Emit::Mlir && !self.args.roundtrip).then_some(split::MARKER);
+        self.args.testing.output_split_marker.as_deref().or(usual).filter(|marker| !marker.is_empty())
+    }
+
+    /// Errors in the piece join the job's diagnostics, and do not stop the next piece.
+    fn translate_piece(&mut self, source: Source, language: Language, output: &mut Output) -> io::Result<()> {
+        let expectations = self.args.testing.verify_diagnostics.map(|strictness| (source.clone(), strictness));
+        match backend::translate(self, source, language, output) {
+            Ok(()) => {}
+            Err(Failure::Input(error)) => self.diagnostics.extend(error.into_diagnostics()),
+            Err(Failure::Output(cause)) => return Err(cause),
+        }
+        if let Some((source, strictness)) = expectations {
+            let mismatches = expect::mismatches(&source, &self.diagnostics, strictness);
+            self.diagnostics = mismatches.into_iter().map(|mismatch| source.locate(mismatch)).collect();
+        }
+        Ok(())
+    }
+
+    /// Whether the process ends soon after this input, at the first error, so that nothing need be freed.
+    pub(super) fn is_single(&self) -> bool {
+        self.args.testing.split_input_file.is_none() && self.args.testing.verify_diagnostics.is_none()
+    }
+
+    /// Frees something only if more work follows.
+    pub(super) fn discard<T>(&self, value: T) {
+        if self.is_single() {
+            std::mem::forget(value);
+        }
+    }
+
+    /// Reads and verifies dialect text.
+    pub(super) fn parse(&mut self, source: Source) -> Result<Module, Error> {
+        self.steps.begin(Step::sound("parse dialect text"));
+        let options = ParseOptions { allow_unregistered: self.args.text.allow_unregistered_dialect };
+        let mut module = text::parse(&source, &options)?;
+        drop(source);
+        module.source = module.source.take().map(Source::released);
+        self.steps.begin(Step::sound("verify the dialect"));
         self.diagnostics.extend(crate::verify(&module)?);
         Ok(module)
     }
 
-    fn print(&self, module: &Module, out: &mut impl Write) -> io::Result<()> {
-        let options =
-            PrintOptions { generic: self.args.mlir_print_op_generic, locations: self.args.mlir_print_debuginfo };
+    pub(super) fn run_passes(&mut self, module: &mut Module, index_width: Option<u32>) -> Result<(), Error> {
+        let pipeline = &self.args.passes.pipeline;
+        if pipeline.is_empty() {
+            return Ok(());
+        }
+        self.steps.begin(Step::sound("between passes"));
+        let report = pipeline.run(module, &RunOptions { verify_each: self.args.testing.verify_each, index_width })?;
+        self.diagnostics.extend(report.warnings);
+        self.steps.itemize(report.timings.into_iter().map(|timing| (timing.pass, timing.duration)));
+        Ok(())
+    }
+
+    pub(super) fn print(&mut self, module: Module, out: &mut impl Write) -> io::Result<()> {
+        self.steps.begin(Step::sound("print dialect text"));
+        let flags = &self.args.text;
+        let options = PrintOptions { generic: flags.mlir_print_op_generic, locations: flags.mlir_print_debuginfo };
         let mut out = BufWriter::with_capacity(64 << 10, out);
-        text::print(module, &options, &mut out)?;
+        text::print(&module, &options, &mut out)?;
+        self.discard(module);
         out.flush()
     }
 }

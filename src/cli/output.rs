@@ -10,7 +10,7 @@ use super::backend::process::{self, RemovalAtSignal};
 
 /// A file that is removed unless it is kept, even if the process is interrupted.
 pub(super) struct Temporary {
-    path: TempPath,
+    pub path: TempPath,
     _removal: RemovalAtSignal,
 }
 
@@ -25,10 +25,6 @@ impl Temporary {
         });
         let (file, path) = created.map(NamedTempFile::into_parts)?;
         Ok((file, Self { path, _removal: removal.expect("the file was created") }))
-    }
-
-    pub(super) fn path(&self) -> &Path {
-        &self.path
     }
 }
 
@@ -86,6 +82,15 @@ impl Output {
 
     pub(super) fn is_terminal(&self) -> bool {
         matches!(self.0, Destination::Stream { is_terminal: true, .. })
+    }
+
+    /// Lets whoever may read the file run it.
+    #[cfg(feature = "llvm")]
+    pub(super) fn make_executable(&self) -> io::Result<()> {
+        use std::os::unix::fs::PermissionsExt;
+        let Destination::File { file, .. } = &self.0 else { return Ok(()) };
+        let mode = file.metadata()?.permissions().mode();
+        file.set_permissions(fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
     }
 
     /// Makes the output visible under its name.

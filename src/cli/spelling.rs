@@ -1,29 +1,57 @@
-//! Long flags with one dash, as LLVM's users type them.
+//! Flags as LLVM's users type them: long ones with one dash, and switches with `=true` or `=0`.
 
 use std::ffi::OsString;
 
-use clap::Command;
+use clap::{Arg, Command};
 
-/// Whether `word`, which followed one dash, is a long flag rather than a short one with its value.
-fn is_long(command: &Command, word: &str) -> bool {
-    let name = word.split_once('=').map_or(word, |(name, _)| name);
-    let names =
-        |arg: &clap::Arg| arg.get_long() == Some(name) || arg.get_all_aliases().is_some_and(|it| it.contains(&name));
-    // A misspelt `-opaque-pointer` deserves an error, not an output file called `paque-pointer`.
-    let looks_long = name.contains('-') && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-    let takes_text = |short| command.get_arguments().any(|arg| arg.get_short() == Some(short));
-    let is_short = name.chars().next().is_some_and(takes_text);
-    command.get_arguments().any(names) || (name.len() > 1 && !is_short) || (looks_long && !name.starts_with('l'))
+fn find<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
+    let has_alias = |arg: &Arg| arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&name));
+    command.get_arguments().find(|arg| arg.get_long() == Some(name) || has_alias(arg))
 }
 
-/// Gives such flags their second dash. What follows `--` belongs to the program that `--run` runs.
-pub(super) fn with_two_dashes(command: &Command, words: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut words: Vec<_> = words.collect();
-    for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
-        let text = word.to_string_lossy();
-        if text.strip_prefix('-').is_some_and(|rest| !rest.starts_with('-') && is_long(command, rest)) {
-            *word = [OsString::from("-"), word.clone()].into_iter().collect();
-        }
+/// Whether a name that followed one dash is a long flag, rather than a short one with its value.
+fn is_long(command: &Command, name: &str) -> bool {
+    let is_short = command.get_arguments().any(|arg| arg.get_short().is_some_and(|short| name.starts_with(short)));
+    // A misspelt `-opaque-pointer` deserves an error, not an output file called `paque-pointer`.
+    let looks_long = name.contains('-') && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    find(command, name).is_some() || (name.len() > 1 && !is_short) || (looks_long && !name.starts_with('l'))
+}
+
+/// A word as clap wants it; nothing for a switch that is turned off.
+fn respell(command: &Command, word: OsString) -> Option<OsString> {
+    let text = word.to_string_lossy();
+    let Some(flag) = text.strip_prefix('-') else { return Some(word) };
+    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+    let (name, missing_dash) = match name.strip_prefix('-') {
+        Some(name) => (name, ""),
+        None if is_long(command, name) => (name, "-"),
+        None => return Some(word),
+    };
+    let is_switch = find(command, name).is_some_and(|arg| !arg.get_action().takes_values());
+    match value.to_ascii_lowercase().as_str() {
+        "true" | "1" if is_switch => Some(format!("--{name}").into()),
+        "false" | "0" if is_switch => None,
+        _ => Some([missing_dash.into(), word].into_iter().collect()),
     }
-    words
+}
+
+/// Whether the word after this one is its value, even if it starts with a dash, as in `--mattr -avx`.
+fn takes_next_word(command: &Command, word: &OsString) -> bool {
+    let name = word.to_str().and_then(|word| word.strip_prefix("--"));
+    name.and_then(|name| find(command, name)).is_some_and(Arg::is_allow_hyphen_values_set)
+}
+
+/// Rewrites the flags among the words. What follows `--` belongs to the program that `--run` runs.
+pub(super) fn normalize(command: &Command, words: &mut Vec<OsString>) {
+    let mut rest = words.split_off(words.len().min(1)).into_iter();
+    while let Some(word) = rest.next() {
+        if word == "--" {
+            words.push(word);
+            break;
+        }
+        let Some(word) = respell(command, word) else { continue };
+        let value = takes_next_word(command, &word).then(|| rest.next()).flatten();
+        words.extend([word].into_iter().chain(value));
+    }
+    words.extend(rest);
 }

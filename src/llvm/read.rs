@@ -36,12 +36,12 @@ pub fn read(source: &Source) -> Result<ir::Module> {
     let session = Session::new();
     let module = parse(source, session.context())?;
     verify(&module).map_err(|report| invalid_input(source, &report))?;
-    import_from(&module, source)
+    import_named(&module, source.name())
 }
 
-/// Imports a module that was read from `source`, so that messages name that file. The caller verifies it.
-pub(crate) fn import_from(module: &Module<'_>, source: &Source) -> Result<ir::Module> {
-    let name = Source::new(source.name(), []);
+/// Imports a module so that messages name its file. The caller verifies it.
+pub(crate) fn import_named(module: &Module<'_>, file: &str) -> Result<ir::Module> {
+    let name = Source::new(file, []);
     let mut imported = super::import_unverified(module).map_err(|error| name.error(error.into_diagnostics()))?;
     imported.source = Some(name);
     Ok(imported)

@@ -1,33 +1,141 @@
-//! The steps of a job that need LLVM.
+//! The steps of a job, with LLVM at either end.
 
-use std::borrow::Cow;
+mod args;
+mod link;
+mod roundtrip;
+mod run;
 
-use super::format::Emit;
+use std::io::Write;
+
+use inkwell::module::Module as LlvmModule;
+
+pub(super) use self::args::NativeArgs;
+use super::format::{Emit, Language};
 use super::job::{Failure, Job};
 use super::output::Output;
+use super::report;
+use super::steps::Step;
 use crate::ir::Module;
-use crate::llvm::native::{self, Session};
+use crate::llvm::native::{Compiler, Session};
 pub(super) use crate::llvm::process;
-use crate::llvm::{self, ExportOptions, read};
-use crate::{Result, Source};
+use crate::llvm::read;
+use crate::{Error, Result, Source};
 
-pub(super) fn import(_job: &mut Job<'_>, source: Source) -> Result<Module> {
-    let session = Box::leak(Box::new(Session::new()));
-    let module = Box::leak(Box::new(read::parse(&source, session.context())?));
-    read::verify(module).map_err(|report| read::invalid_input(&source, &report))?;
-    read::import_from(module, &source)
+const UNSOUND_INPUT: &str = "the file is damaged, or too large or too deeply nested for LLVM";
+const UNSOUND_CODE: &str = "memory has run out, or LLVM cannot handle this module for this target";
+const READ: Step = Step { name: "read LLVM IR", crash: UNSOUND_INPUT };
+const VERIFY: Step = Step { name: "LLVM's verifier", crash: UNSOUND_INPUT };
+const OPTIMIZE: Step = Step { name: "LLVM's passes", crash: UNSOUND_CODE };
+const GENERATE: Step = Step { name: "generate code", crash: UNSOUND_CODE };
+
+/// From this many instructions on, the verifier takes longer than a fork.
+const WORTH_A_FORK: usize = 10_000;
+
+/// What `--version` adds.
+pub(super) fn describe() -> String {
+    format!("LLVM {}", read::release())
 }
 
-pub(super) fn export(job: &mut Job<'_>, module: Module, output: &mut Output) -> Result<(), Failure> {
-    let session = Box::leak(Box::new(Session::new()));
-    let options = ExportOptions { keep_names: job.args.keep_names, index_width: None };
-    let exported = llvm::export_unverified(Cow::Owned(module), session.context(), &options)?;
-    job.diagnostics.extend(exported.warnings);
-    let module = Box::leak(Box::new(exported.module));
-    read::verify(module).map_err(|report| read::invalid_output(&report))?;
-    match job.emit {
-        Emit::Ll => Ok(native::write_text(module, output)?),
-        Emit::Bc => Ok(native::write_bitcode(module, output)?),
-        _ => Err(crate::Diagnostic::error("native code cannot be written yet").into()),
+pub(super) fn translate(
+    job: &mut Job<'_>,
+    source: Source,
+    language: Language,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let native = &job.args.native;
+    if job.args.roundtrip {
+        return roundtrip::check(job, source, language, output);
     }
+    let stays_in_dialect = job.emit == Emit::Mlir && !native.optimizes() && !native.program.run;
+    let mut module = match language {
+        Language::Dialect => job.parse(source)?,
+        Language::Llvm => {
+            let session = Session::new();
+            let original = read_llvm(job, source, &session)?;
+            let module = import(job, &original)?;
+            // Printing needs little memory, so freeing LLVM's module before it would only cost time.
+            if stays_in_dialect && job.is_single() {
+                std::mem::forget(original);
+                std::mem::forget(session);
+            }
+            module
+        }
+    };
+    let options = native.compile_options(job.emit);
+    let compiler = Compiler::new(&mut module, &options, &mut job.diagnostics)?;
+    job.run_passes(&mut module, compiler.index_width())?;
+    if stays_in_dialect {
+        return Ok(job.print(module, output)?);
+    }
+    if native.program.run {
+        match run::run(job, module, &compiler)? {}
+    }
+    let session = Session::new();
+    let module = build(job, module, &compiler, &session)?;
+    match job.emit {
+        Emit::Mlir => import(job, &module).map(|optimized| job.print(optimized, output))??,
+        Emit::Exe => link::link(job, output, |job, object| write(job, &module, &compiler, &session, object))?,
+        _ => write(job, &module, &compiler, &session, output)?,
+    }
+    job.discard(module);
+    job.discard(session);
+    Ok(())
+}
+
+fn read_llvm<'ctx>(job: &mut Job<'_>, source: Source, session: &'ctx Session) -> Result<LlvmModule<'ctx>> {
+    job.steps.begin(READ);
+    let module = read::parse(&source, session.context())?;
+    job.diagnostics.extend(session.take_diagnostics()?);
+    let source = source.released();
+    verify(job, &module, |report| read::invalid_input(&source, report))?;
+    Ok(module)
+}
+
+fn import(job: &mut Job<'_>, module: &LlvmModule<'_>) -> Result<Module> {
+    job.steps.begin(Step::sound("import"));
+    read::import_named(module, &job.input_name())
+}
+
+/// Exports, verifies and optimises.
+fn build<'ctx>(
+    job: &mut Job<'_>,
+    module: Module,
+    compiler: &Compiler<'_>,
+    session: &'ctx Session,
+) -> Result<LlvmModule<'ctx>> {
+    job.steps.begin(Step::sound("export"));
+    let module = compiler.export(module, session, &mut job.diagnostics)?;
+    let file = Source::new(job.input_name(), []);
+    verify(job, &module, |report| file.error([read::invalid_output(report)]))?;
+    if job.args.native.optimizes() {
+        job.steps.begin(OPTIMIZE);
+        compiler.optimize(&module, session, &mut job.diagnostics)?;
+    }
+    Ok(module)
+}
+
+fn write(
+    job: &mut Job<'_>,
+    module: &LlvmModule<'_>,
+    compiler: &Compiler<'_>,
+    session: &Session,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    job.steps.begin(if matches!(job.emit, Emit::Ll | Emit::Bc) { Step::sound("write LLVM IR") } else { GENERATE });
+    Ok(compiler.write(module, session, out, &mut job.diagnostics)??)
+}
+
+/// Runs LLVM's verifier. For a large module it runs in a child while the job goes on; if it then fails, the child
+/// reports that and the job ends before anything is visible.
+fn verify(job: &mut Job<'_>, module: &LlvmModule<'_>, explain: impl Fn(&str) -> Error) -> Result<()> {
+    job.steps.begin(VERIFY);
+    let verdict = || read::verify(module).map_err(|report| explain(&report));
+    let passes = || verdict().inspect_err(|error| report::report(error.diagnostics())).is_ok();
+    let pays = job.is_single() && rayon::current_num_threads() > 1 && is_large(module);
+    if pays && process::check_beside(passes).is_ok() { Ok(()) } else { verdict() }
+}
+
+fn is_large(module: &LlvmModule<'_>) -> bool {
+    let blocks = module.get_functions().flat_map(|function| function.get_basic_block_iter());
+    blocks.flat_map(|block| block.get_instructions()).nth(WORTH_A_FORK).is_some()
 }

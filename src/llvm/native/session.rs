@@ -13,13 +13,24 @@ use llvm_sys::prelude::LLVMDiagnosticInfoRef;
 
 use crate::{Diagnostic, Error, Result, Severity};
 
-type Log = RefCell<Vec<Diagnostic>>;
+type Entries = RefCell<Vec<Diagnostic>>;
+
+/// What a context has reported. It is on the heap because the context points to it, and must outlive the context.
+#[derive(Default)]
+pub(super) struct Log(Rc<Entries>);
+
+impl Log {
+    /// The warnings since the last call, or an error if there was one.
+    pub(super) fn take(&self) -> Result<Vec<Diagnostic>> {
+        let entries = self.0.take();
+        if entries.iter().any(|it| it.severity == Severity::Error) { Err(Error::new(entries)) } else { Ok(entries) }
+    }
+}
 
 /// The context of one module. Struct names belong to the context, so modules do not share one.
 pub(crate) struct Session {
     context: Context,
-    /// On the heap, because the context points to it; dropped after the context.
-    log: Rc<Log>,
+    log: Log,
 }
 
 extern "C" fn record(info: LLVMDiagnosticInfoRef, log: *mut c_void) {
@@ -33,14 +44,14 @@ extern "C" fn record(info: LLVMDiagnosticInfoRef, log: *mut c_void) {
         let description = LLVMGetDiagInfoDescription(info);
         let message = CStr::from_ptr(description).to_string_lossy().trim_end().to_owned();
         LLVMDisposeMessage(description);
-        (*log.cast::<Log>()).borrow_mut().push(make(message));
+        (*log.cast::<Entries>()).borrow_mut().push(make(message));
     }
 }
 
 impl Session {
     pub(crate) fn new() -> Self {
-        let session = Self { context: Context::create(), log: Rc::default() };
-        let log = Rc::as_ptr(&session.log).cast_mut().cast();
+        let session = Self { context: Context::create(), log: Log::default() };
+        let log = Rc::as_ptr(&session.log.0).cast_mut().cast();
         // SAFETY: the log lives as long as the context.
         unsafe { LLVMContextSetDiagnosticHandler(session.context.raw(), Some(record), log) };
         session
@@ -52,7 +63,12 @@ impl Session {
 
     /// The warnings that LLVM has given since the last call, or an error if it gave one.
     pub(crate) fn take_diagnostics(&self) -> Result<Vec<Diagnostic>> {
-        let log = self.log.take();
-        if log.iter().any(|entry| entry.severity == Severity::Error) { Err(Error::new(log)) } else { Ok(log) }
+        self.log.take()
+    }
+
+    /// For when something else is to dispose of the context.
+    pub(super) fn give_up_context(self) -> Log {
+        std::mem::forget(self.context);
+        self.log
     }
 }

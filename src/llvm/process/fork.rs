@@ -1,7 +1,9 @@
 //! Work in a forked child, which shares the parent's memory and needs no second start of LLVM.
 
+use std::collections::HashMap;
 use std::ffi::c_int;
-use std::io;
+use std::io::{self, Read, Seek};
+use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -78,4 +80,34 @@ pub(crate) fn await_check() {
             abandon()
         }
     }
+}
+
+/// Runs `work(0)` to `work(count - 1)`, each in a child, `at_once` of them at a time. `done` gets each one's index, its
+/// exit status unless it was killed, and what it wrote to standard error. The caller must have one thread.
+pub(crate) fn for_each_isolated(
+    count: usize,
+    at_once: usize,
+    work: impl Fn(usize) -> u8,
+    mut done: impl FnMut(usize, Option<i32>, &[u8]),
+) -> io::Result<()> {
+    let mut waiting = 0..count;
+    let mut running = HashMap::new();
+    while !waiting.is_empty() || !running.is_empty() {
+        for index in waiting.by_ref().take(at_once - running.len()) {
+            let messages = tempfile::tempfile()?;
+            let child = fork(|| {
+                // SAFETY: both descriptors are open, and this one is meant to be replaced.
+                unsafe { libc::dup2(messages.as_raw_fd(), libc::STDERR_FILENO) };
+                work(index)
+            })?;
+            running.insert(child, (index, messages));
+        }
+        let (child, status) = wait(-1)?;
+        if let Some((index, mut file)) = running.remove(&child) {
+            let mut messages = Vec::new();
+            file.rewind().and_then(|()| file.read_to_end(&mut messages))?;
+            done(index, status.code(), &messages);
+        }
+    }
+    Ok(())
 }

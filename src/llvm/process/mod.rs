@@ -6,8 +6,8 @@ mod fork;
 mod signals;
 mod slot;
 
-pub(crate) use fork::{await_check, check_beside};
-pub(crate) use signals::{RemovalAtSignal, contain_crashes, fail_with, set_crash_message};
+pub(crate) use fork::{await_check, check_beside, for_each_isolated};
+pub(crate) use signals::{RemovalAtSignal, contain_crashes, fail_with, hand_over_to_program, set_crash_message};
 
 /// Ends the process at once. Running LLVM's static destructors would only take time.
 pub(crate) fn exit(status: u8) -> ! {

@@ -19,8 +19,8 @@ const INTERRUPTIONS: [c_int; 5] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU];
 /// `file: error: `
 static PREFIX: Slot = Slot::new();
 static CRASH_MESSAGE: Slot = Slot::new();
-/// The output and the object that it is linked from.
-static TEMPORARY_FILES: [Slot; 2] = [const { Slot::new() }; 2];
+/// The output, and the linker's input and output.
+static TEMPORARY_FILES: [Slot; 3] = [const { Slot::new() }; 3];
 static FAILING: AtomicBool = AtomicBool::new(false);
 
 /// While this lives, a file is removed if the process ends without running destructors.
@@ -28,7 +28,7 @@ pub(crate) struct RemovalAtSignal(&'static Slot);
 
 impl RemovalAtSignal {
     pub(crate) fn new(path: &Path) -> Self {
-        let slot = TEMPORARY_FILES.iter().find(|slot| slot.get().is_none()).expect("at most two temporary files");
+        let slot = TEMPORARY_FILES.iter().find(|slot| slot.get().is_none()).expect("at most three temporary files");
         slot.set(path.as_os_str().as_bytes());
         Self(slot)
     }
@@ -111,6 +111,18 @@ pub(super) fn set_action(signal: c_int, handler: libc::sighandler_t) -> libc::si
 
 pub(super) fn handle(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sighandler_t {
     set_action(signal, handler as libc::sighandler_t)
+}
+
+extern "C" fn on_program_crash(signal: c_int) {
+    // SAFETY: for a signal that it knows, `strsignal` returns a constant C string.
+    print_failure(&[b"the program crashed: ", unsafe { CStr::from_ptr(libc::strsignal(signal)) }.to_bytes()]);
+    exit(128 + signal as u8)
+}
+
+/// Prepares for a program to run in this process. If it crashes, the status is the one that a shell would show.
+pub(crate) fn hand_over_to_program() {
+    CRASHES.into_iter().for_each(|signal| _ = handle(signal, on_program_crash));
+    [libc::SIGPIPE, libc::SIGXFSZ].into_iter().for_each(|signal| _ = set_action(signal, libc::SIG_DFL));
 }
 
 /// From now on, a crash or one of LLVM's fatal errors is a message and exit status 1.

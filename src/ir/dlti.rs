@@ -1,7 +1,6 @@
 //! `#dlti.dl_spec`, MLIR's spelling of a data layout.
 
 use super::{Attr, AttrData, Context, FloatKind, Signedness, Type, TypeData};
-use crate::verify::type_to_string;
 
 /// One part of LLVM's string; none where LLVM's default says the same; or why LLVM has no such part.
 type Part = Result<Option<String>, String>;
@@ -57,11 +56,11 @@ impl Context {
             TypeData::Index => return Ok(None),
             TypeData::Int(width, Signedness::Signless) => format!("i{width}"),
             TypeData::Int(..) => {
-                return Err(format!("unsupported data layout for non-signless integer '{}'", type_to_string(self, ty)));
+                return Err(format!("unsupported data layout for non-signless integer '{}'", self.type_text(ty)));
             }
             TypeData::Float(kind) if kind.is_llvm() && kind != FloatKind::BF16 => format!("f{}", kind.width()),
             TypeData::Ptr(space) => format!("p{space}"),
-            _ => return Err(format!("unsupported type in data layout: '{}'", type_to_string(self, ty))),
+            _ => return Err(format!("unsupported type in data layout: '{}'", self.type_text(ty))),
         };
         match numbers[..] {
             [abi, preferred] if abi == preferred => numbers.truncate(1),

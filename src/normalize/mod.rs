@@ -1,13 +1,151 @@
 //! Rewrites MLIR's own spellings of metadata and debug info into the general form that import makes and export reads.
+//!
+//! The nodes are those that `mlir-translate` makes. Named metadata is in order of creation, so the steps run in the
+//! same order as there.
 
-use crate::Result;
-use crate::ir::Module;
+mod attachments;
+mod debug_info;
+mod flags;
+mod locations;
+mod loops;
+mod merge;
+mod named;
+mod nodes;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use self::locations::{Locations, is_record};
+use self::named::NamedMetadata;
+use crate::dialect::Traits;
+use crate::ir::metadata::{Field, Metadata, Node};
+use crate::ir::{Attr, Body, Context, Module, Op, OpRef, Opcode};
+use crate::{Result, Source, verify};
 
 /// Whether [`normalize`] has anything to do.
 pub(crate) fn is_needed(module: &Module) -> bool {
+    let cx = module.context();
+    // Most ops share their attributes with many others.
+    let mut seen = SecondaryMap::<Attr, bool>::new();
+    let mut has_spelling =
+        |op: OpRef<'_>| !std::mem::replace(&mut seen[op.attrs()], true) && attachments::any_in(cx, op.attrs());
+    let mut is_native = |body: &Body| {
+        let root = body.root();
+        named::is_source(root.opcode()) || cx.subprogram_in(root.loc()).is_some() || body.walk().any(&mut has_spelling)
+    };
     !module.is_imported()
+        || named::MODULE_STRINGS.iter().any(|(attribute, _)| module.attr(attribute).is_some())
+        || module.attr("dlti.dl_spec").is_some()
+        || module.bodies.iter().any(&mut is_native)
 }
 
-pub(crate) fn normalize(_module: &mut Module) -> Result<()> {
+/// Rewrites a verified module.
+pub(crate) fn normalize(module: &mut Module) -> Result<()> {
+    data_layout(module)?;
+    let (cx, source) = (module.context().clone(), module.source.clone());
+    let mut normalizer = Normalizer::new(&cx, source.as_ref(), module);
+    module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.function(body));
+    module.bodies.iter_mut().filter(|body| !is_function(body)).for_each(|body| normalizer.global(body));
+    normalizer.list_globals_in_units();
+    normalizer.module_strings(module);
+    module.bodies.retain(|body| !normalizer.take_named(body.root()));
+    module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.code(body));
+    if !module.is_imported() {
+        normalizer.default_flags(module);
+    }
+    normalizer.finish(module);
     Ok(())
+}
+
+fn is_function(body: &Body) -> bool {
+    body.root().is(Traits::FUNCTION)
+}
+
+fn data_layout(module: &mut Module) -> Result<()> {
+    let Some(spec) = module.attr("dlti.dl_spec").filter(|_| module.attr("llvm.data_layout").is_none()) else {
+        return Ok(());
+    };
+    let parts: Result<Vec<_>, _> = module.context().layout_parts(spec).collect();
+    let text = parts.map(|parts| parts.join("-")).and_then(|text| verify::data_layout(text.as_bytes()).map(|()| text));
+    let text = text.map_err(|message| module.error([module.own_error(message)]))?;
+    module.set_attr("llvm.data_layout", Some(module.context().string_attr(text)));
+    Ok(())
+}
+
+struct Normalizer<'a> {
+    cx: &'a Context,
+    source: Option<&'a Source>,
+    table: Metadata,
+    named: NamedMetadata,
+    /// The attachment kinds that LLVM does not predefine, in order of first use.
+    kinds: Vec<Attr>,
+    /// What each dialect attribute became.
+    translated: FxHashMap<Attr, Field>,
+    /// The recursive nodes that are being made, by their `recId`.
+    open: FxHashMap<Attr, Node>,
+    /// The subprograms that have an `id`.
+    identified: FxHashMap<Attr, Node>,
+    /// What each op's dictionary became.
+    rewritten: FxHashMap<Attr, Attr>,
+    /// The global variables of each compile unit.
+    unit_globals: Vec<(Node, Field)>,
+    locations: Locations,
+}
+
+impl<'a> Normalizer<'a> {
+    fn new(cx: &'a Context, source: Option<&'a Source>, module: &mut Module) -> Self {
+        Self {
+            cx,
+            source,
+            table: std::mem::take(&mut module.metadata),
+            named: NamedMetadata::of(module),
+            kinds: module.attr("rt.md_kinds").map_or_else(Vec::new, |kinds| cx.items(kinds).to_vec()),
+            translated: FxHashMap::default(),
+            open: FxHashMap::default(),
+            identified: FxHashMap::default(),
+            rewritten: FxHashMap::default(),
+            unit_globals: Vec::new(),
+            locations: Locations::new(cx, source),
+        }
+    }
+
+    fn function(&mut self, body: &mut Body) {
+        let root = body.root().id();
+        self.attach(body, root);
+        if let Some(subprogram) = self.subprogram_of(body) {
+            let attrs = self.with_attachment(body.root().attrs(), "dbg", self.cx.node_attr(subprogram));
+            body.set_attrs(root, attrs);
+        }
+    }
+
+    fn subprogram_of(&mut self, body: &Body) -> Option<Node> {
+        self.translate(self.cx.subprogram_in(body.root().loc())?).as_node()
+    }
+
+    fn global(&mut self, body: &mut Body) {
+        if body.root().opcode() == Opcode::Global {
+            self.attach(body, body.root().id());
+        }
+    }
+
+    fn code(&mut self, body: &mut Body) {
+        let scope = self.subprogram_of(body);
+        let ops: Vec<Op> = body.walk().skip(1).map(OpRef::id).collect();
+        for op in ops {
+            if is_record(body.op(op)) {
+                self.record(body, op, scope);
+            } else {
+                self.locate_op(body, op, scope);
+                self.attach(body, op);
+            }
+        }
+        self.locate_phis(body, scope);
+    }
+
+    fn finish(self, module: &mut Module) {
+        let list = |items: Vec<Attr>| (!items.is_empty()).then(|| self.cx.array_attr(items));
+        module.set_attr("rt.named_metadata", list(self.named.entries(self.cx)));
+        module.set_attr("rt.md_kinds", list(self.kinds));
+        module.metadata = self.table;
+    }
 }

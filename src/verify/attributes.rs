@@ -32,7 +32,7 @@ impl Verifier<'_> {
         match name {
             b"llvm.data_layout" => {
                 let text = cx.as_bytes(value).ok_or("expected 'llvm.data_layout' to be a string attribute")?;
-                layout::descriptor(text).map_err(|why| format!("invalid data layout descriptor: {why}"))
+                layout::data_layout(text)
             }
             b"dlti.dl_spec" => self.layout_spec(value),
             b"llvm.mmra" if !has_kind(cx, value, &MMRA_TAG) && !has_kind(cx, value, &Kind::ArrayOf(&MMRA_TAG)) => {

@@ -9,9 +9,11 @@ use crate::ir::{Attr, AttrData, Type, TypeData};
 
 const PREFERRED: &str = "preferred alignment is expected to be at least as large as ABI alignment";
 
-pub(super) fn descriptor(text: &[u8]) -> Verdict {
+/// Checks LLVM's spelling.
+pub(crate) fn data_layout(text: &[u8]) -> Verdict {
     let text = String::from_utf8_lossy(text);
-    if text.is_empty() { Ok(()) } else { text.split('-').try_for_each(specification) }
+    let mut parts = text.split('-').filter(|_| !text.is_empty());
+    parts.try_for_each(specification).map_err(|why| format!("invalid data layout descriptor: {why}"))
 }
 
 fn specification(text: &str) -> Verdict {

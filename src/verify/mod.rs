@@ -30,6 +30,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::functions::Function;
+#[cfg(feature = "llvm")]
+pub(crate) use self::layout::data_layout;
 use self::parameters::Place;
 use self::report::{Check, Verdict, op_error};
 use self::symbols::Symbols;
@@ -129,8 +131,4 @@ impl<'m> Verifier<'m> {
         }
         Ok(())
     }
-}
-
-pub(crate) fn type_to_string(cx: &Context, ty: Type) -> String {
-    format!("{:?}", cx.type_data(ty))
 }

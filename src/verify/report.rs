@@ -66,6 +66,6 @@ impl Module {
 impl Verifier<'_> {
     /// A type, in quotes.
     pub(super) fn show(&self, ty: Type) -> String {
-        format!("'{}'", super::type_to_string(self.cx, ty))
+        format!("'{}'", self.cx.type_text(ty))
     }
 }

@@ -1,0 +1,194 @@
+//! MLIR's locations as debug locations, and its `llvm.intr.dbg.*` ops as debug records.
+
+use rustc_hash::FxHashMap;
+
+use super::Normalizer;
+use crate::Source;
+use crate::dialect::Traits;
+use crate::ir::metadata::{Class, Field, Identity, Node};
+use crate::ir::{Attr, AttrData, Body, Context, DebugLoc, FilePosition, Loc, LocData, Op, OpRef, Str, Value};
+
+/// A `DILocation`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub line: u32,
+    pub column: u32,
+    pub scope: Node,
+    pub inlined_at: Option<Node>,
+}
+
+/// What the locations around a location say about it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Around {
+    scope: Option<Node>,
+    inlined_at: Option<Node>,
+}
+
+impl Around {
+    fn function(scope: Option<Node>) -> Self {
+        Self { scope, inlined_at: None }
+    }
+
+    fn at(self, line: u32, column: u32) -> Option<Place> {
+        Some(Place { line, column, scope: self.scope?, inlined_at: self.inlined_at })
+    }
+}
+
+pub(super) struct Locations {
+    source_name: Str,
+    nodes: FxHashMap<Place, Node>,
+    /// Locations of more than one part, which aliases can share.
+    nested: FxHashMap<(Loc, Around), Option<Place>>,
+}
+
+impl Locations {
+    pub(super) fn new(cx: &Context, source: Option<&Source>) -> Self {
+        let source_name = cx.str(source.map_or("", Source::name));
+        Self { source_name, nodes: FxHashMap::default(), nested: FxHashMap::default() }
+    }
+}
+
+/// Whether an op is a debug record in MLIR's spelling, and not one whose location holds its fields.
+pub(super) fn is_record(op: OpRef<'_>) -> bool {
+    let cx = op.context();
+    let has_field = |name| cx.entry(cx.loc_fields(op.loc()), name).is_some();
+    op.is(Traits::DEBUG) && !["var", "label", "arg", "fills", "address"].into_iter().any(has_field)
+}
+
+/// The scope that a fused location states.
+fn local_scope(cx: &Context, data: &LocData) -> Option<Attr> {
+    let LocData::Fused(Some(attr), _) = *data else { return None };
+    let name = cx.dialect_attr_name(attr)?;
+    matches!(name, "llvm.di_subprogram" | "llvm.di_lexical_block" | "llvm.di_lexical_block_file").then_some(attr)
+}
+
+impl Normalizer<'_> {
+    pub(super) fn locate_op(&mut self, body: &mut Body, id: Op, scope: Option<Node>) {
+        let op = body.op(id);
+        if let Some(place) = self.place_of(op.loc(), op.offset(), scope) {
+            let loc = self.debug_loc(op.loc(), place, self.cx.loc_fields(op.loc()));
+            body.set_loc(id, loc);
+        }
+    }
+
+    pub(super) fn locate_phis(&mut self, body: &mut Body, scope: Option<Node>) {
+        let phis: Vec<Value> = body.root().blocks().skip(1).flat_map(|block| body.block_args(block)).copied().collect();
+        for phi in phis {
+            let loc = body.arg_loc(phi);
+            if let Some(place) = self.place_of(loc, None, scope) {
+                body.set_arg_loc(phi, self.debug_loc(loc, place, self.cx.loc_fields(loc)));
+            }
+        }
+    }
+
+    /// LLVM has no record without a location, so such an op goes.
+    pub(super) fn record(&mut self, body: &mut Body, id: Op, function: Option<Node>) {
+        let (cx, op) = (self.cx, body.op(id));
+        let stated = cx.find_in_loc(op.loc(), &mut |data| local_scope(cx, data));
+        let scope = stated.and_then(|scope| self.translate(scope).as_node()).or(function);
+        let place = self.place_of(op.loc(), op.offset(), function).and(self.place_of(op.loc(), op.offset(), scope));
+        let Some(place) = place else { return body.erase_op(id) };
+        let mut fields = Vec::new();
+        fields.extend(op.attr("label").map(|label| ("label", self.translate(label))));
+        if let Some(variable) = op.attr("varInfo") {
+            let expression = op.attr("locationExpr").map(|expression| self.translate(expression));
+            fields.push(("expr", expression.unwrap_or_else(|| self.empty_expression())));
+            fields.push(("var", self.translate(variable)));
+        }
+        let fields = fields.into_iter().filter_map(|(name, node)| Some((name, cx.node_attr(node.as_node()?))));
+        let loc = self.debug_loc(op.loc(), place, cx.dict_attr(fields));
+        body.set_loc(id, loc);
+    }
+
+    /// The start or end of a loop, which counts only if it states its scope.
+    pub(super) fn loop_location(&mut self, attr: Attr) -> Option<Field> {
+        let AttrData::Loc(loc) = *self.cx.attr_data(attr) else { return None };
+        local_scope(self.cx, self.cx.loc_data(loc))?;
+        let place = self.place(loc, Around::function(None));
+        Some(place.map_or(Field::Null, |place| Field::Node(self.location_node(place))))
+    }
+
+    fn debug_loc(&self, old: Loc, place: Place, extra: Attr) -> Loc {
+        let file = self.cx.file_position(old).map_or(self.locations.source_name, |position| position.file);
+        let position = FilePosition { file, line: place.line, column: place.column };
+        self.cx.loc(LocData::Debug(DebugLoc { position, scope: place.scope, inlined_at: place.inlined_at, extra }))
+    }
+
+    /// Whatever states no location is at its `offset` in the text.
+    fn place_of(&mut self, loc: Loc, offset: Option<u32>, scope: Option<Node>) -> Option<Place> {
+        if loc != Loc::NONE {
+            return self.place(loc, Around::function(scope));
+        }
+        let (line, column) = scope.and(self.source)?.line_and_column(offset?);
+        Around::function(scope).at(line, column)
+    }
+
+    /// `None` also for a location that is in the general form already.
+    fn place(&mut self, loc: Loc, around: Around) -> Option<Place> {
+        match self.cx.loc_data(loc) {
+            LocData::Implicit | LocData::Unknown | LocData::Debug(_) => None,
+            LocData::File(start) | LocData::Range { start, .. } => around.at(start.line, start.column),
+            data @ LocData::Fused(_, parts) if matches!(**parts, [only] if self.is_plain(only)) => {
+                let around = self.inside(data, around);
+                self.place(parts[0], around)
+            }
+            data => self.locations.nested.get(&(loc, around)).copied().unwrap_or_else(|| {
+                let place = stacker::maybe_grow(64 << 10, 1 << 20, || self.nested_place(data, around));
+                self.locations.nested.insert((loc, around), place);
+                place
+            }),
+        }
+    }
+
+    fn is_plain(&self, loc: Loc) -> bool {
+        matches!(self.cx.loc_data(loc), LocData::File(_))
+    }
+
+    fn inside(&mut self, fused: &LocData, around: Around) -> Around {
+        let stated = local_scope(self.cx, fused).and_then(|scope| self.translate(scope).as_node());
+        Around { scope: stated.or(around.scope), ..around }
+    }
+
+    fn nested_place(&mut self, data: &LocData, around: Around) -> Option<Place> {
+        match *data {
+            LocData::Name(_, inner) => self.place(inner, around),
+            LocData::CallSite { callee, caller } => {
+                let caller = self.place(caller, around).or_else(|| Some(self.place_at(around.inlined_at?)))?;
+                let inlined = Around { scope: None, inlined_at: Some(self.location_node(caller)) };
+                self.place(callee, inlined).or(Some(caller))
+            }
+            LocData::Fused(_, ref parts) => {
+                let around = self.inside(data, around);
+                let first = self.place(*parts.first()?, around)?;
+                parts[1..].iter().try_fold(first, |merged, &part| {
+                    let next = self.place(part, around)?;
+                    Some(self.merge(merged, next))
+                })
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn location_node(&mut self, place: Place) -> Node {
+        *self.locations.nodes.entry(place).or_insert_with(|| {
+            let fields = [
+                ("line", Field::scalar(self.cx, place.line.into())),
+                ("column", Field::scalar(self.cx, place.column.into())),
+                ("scope", Field::Node(place.scope)),
+                ("inlinedAt", place.inlined_at.map_or(Field::Null, Field::Node)),
+            ];
+            self.table.push_named(Class::Location, Identity::Uniqued, &fields)
+        })
+    }
+
+    /// The inverse of [`Self::location_node`].
+    pub(super) fn place_at(&self, node: Node) -> Place {
+        let number = |name| self.table.get(node, name).as_scalar(self.cx).unwrap_or(0) as u32;
+        Place {
+            line: number("line"),
+            column: number("column"),
+            scope: self.table.get(node, "scope").as_node().expect("a location has a scope"),
+            inlined_at: self.table.get(node, "inlinedAt").as_node(),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Reading a dialect attribute's parameters, and making nodes and their operands.
+
+use super::Normalizer;
+use crate::ir::metadata::{Class, Field, Identity, Node};
+use crate::ir::{Attr, Type};
+
+impl<'a> Normalizer<'a> {
+    /// The items of a parameter that is a list; none if it is absent.
+    pub(super) fn list(&self, attr: Attr, param: &str) -> &'a [Attr] {
+        self.cx.entry(attr, param).map_or(&[], |list| self.cx.items(list))
+    }
+
+    /// A parameter that is a number or a truth value, read as unsigned.
+    pub(super) fn number(&self, attr: Attr, param: &str) -> Option<u64> {
+        self.cx.as_u64(self.cx.entry(attr, param)?)
+    }
+
+    /// A parameter that is a string or a word, as an operand.
+    pub(super) fn string(&self, attr: Attr, param: &str) -> Field {
+        self.text(self.cx.entry(attr, param).and_then(|value| self.cx.as_bytes(value)).unwrap_or_default())
+    }
+
+    pub(super) fn text(&self, bytes: impl AsRef<[u8]>) -> Field {
+        Field::String(self.cx.str(bytes))
+    }
+
+    pub(super) fn int(&self, ty: Type, value: u64) -> Field {
+        Field::Constant(self.cx.int_attr(ty, value as i64))
+    }
+
+    pub(super) fn tuple(&mut self, operands: impl IntoIterator<Item = Field>) -> Field {
+        Field::Node(self.tuple_node(Identity::Uniqued, operands))
+    }
+
+    pub(super) fn tuple_node(&mut self, identity: Identity, operands: impl IntoIterator<Item = Field>) -> Node {
+        self.table.push(Class::Tuple, identity, operands)
+    }
+
+    /// The node for a dialect attribute. Each attribute is translated once, however many others hold it.
+    pub(super) fn translate(&mut self, attr: Attr) -> Field {
+        if let Some(&known) = self.translated.get(&attr) {
+            return known;
+        }
+        // What this stands for depends on where it is, so it is not remembered.
+        if let Some(&around) = self.cx.entry(attr, "recId").and_then(|id| self.open.get(&id)) {
+            return Field::Node(around);
+        }
+        let field = stacker::maybe_grow(64 << 10, 1 << 20, || self.translate_new(attr));
+        self.translated.insert(attr, field);
+        field
+    }
+
+    pub(super) fn translate_all(&mut self, attrs: &[Attr]) -> Vec<Field> {
+        attrs.iter().map(|&attr| self.translate(attr)).collect()
+    }
+
+    fn translate_new(&mut self, attr: Attr) -> Field {
+        match self.cx.dialect_attr_name(attr).unwrap_or_default() {
+            "llvm.access_group" => Field::Node(self.tuple_node(Identity::Distinct, [])),
+            "llvm.loop_annotation" => self.loop_id(attr),
+            "llvm.mmra_tag" => self.tuple([self.string(attr, "prefix"), self.string(attr, "suffix")]),
+            "llvm.di_annotation" => self.tuple([self.string(attr, "name"), self.string(attr, "value")]),
+            "llvm.di_expression" => self.expression(attr),
+            name => self.debug_node(name, attr),
+        }
+    }
+}

@@ -2,7 +2,11 @@
 //!
 //! A line runs in `bash` with `pipefail`, and goes on in the next `RUN:` line if it ends in a backslash. `%s` is the
 //! file, `%S` its folder, `%t` a path in an empty folder and `%%` a per cent sign. Folders called `Inputs` hold data.
+//!
+//! A `REQUIRES:` line lists, with commas, what a file needs beyond LLVM's tools: commands such as `gdb`, or a host such
+//! as `x86_64` or `linux`. Without one of them the file is skipped.
 
+use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,11 +26,18 @@ fn find_files(folder: &Path, files: &mut Vec<PathBuf>) {
     }
 }
 
+fn directives<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    text.lines().filter_map(move |line| line.trim_start_matches(['\u{FEFF}', ';', '/', '#', ' ']).strip_prefix(name))
+}
+
 fn run_lines(text: &str) -> Vec<String> {
-    let lines =
-        text.lines().filter_map(|line| line.trim_start_matches(['\u{FEFF}', ';', '/', '#', ' ']).strip_prefix("RUN:"));
-    let script: String = lines.map(|line| line.trim().to_owned() + "\n").collect();
+    let script: String = directives(text, "RUN:").map(|line| line.trim().to_owned() + "\n").collect();
     script.replace("\\\n", " ").lines().map(str::to_owned).collect()
+}
+
+fn can_run(text: &str) -> bool {
+    let is_met = |need: &str| [ARCH, OS].contains(&need) || shell::has_command(need);
+    cfg!(feature = "llvm") && directives(text, "REQUIRES:").flat_map(|line| line.split(',')).map(str::trim).all(is_met)
 }
 
 fn escape(path: &Path) -> String {
@@ -40,8 +51,8 @@ fn substitute(line: &str, file: &Path, scratch: &Path) -> String {
     line.split("%%").map(replace).collect::<Vec<_>>().join("%")
 }
 
-fn run_file(path: &Path) -> Result<(), Failed> {
-    let lines = run_lines(&String::from_utf8_lossy(&fs::read(path)?));
+fn run_file(path: &Path, text: &str) -> Result<(), Failed> {
+    let lines = run_lines(text);
     if lines.is_empty() {
         return Err("the file has no RUN line".into());
     }
@@ -63,7 +74,9 @@ fn main() {
     files.sort();
     let trial = |path: PathBuf| {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
-        Trial::test(name, move || run_file(&path)).with_ignored_flag(!cfg!(feature = "llvm"))
+        let text = String::from_utf8_lossy(&fs::read(&path).expect("the file is readable")).into_owned();
+        let is_skipped = !can_run(&text);
+        Trial::test(name, move || run_file(&path, &text)).with_ignored_flag(is_skipped)
     };
     libtest_mimic::run(&Arguments::from_args(), files.into_iter().map(trial).collect()).exit();
 }

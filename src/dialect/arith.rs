@@ -2,7 +2,7 @@
 
 use super::definition::{op, optional, required};
 use super::enumeration::enumerations;
-use super::{Kind, OpDef, Property, Traits, enums};
+use super::{Kind, OpDef, Opcode, Property, Traits, enums};
 use crate::ir::Flags;
 
 enumerations! {
@@ -57,4 +57,11 @@ ops! {
     ArithSIToFP "sitofp", ArithUIToFP "uitofp" = CAST.typed("fixedintlike -> floatlike");
     ArithFPToSI "fptosi", ArithFPToUI "fptoui" = CAST.typed("floatlike -> fixedintlike");
     ArithIndexCast "index_cast", ArithIndexCastUI "index_castui", ArithBitcast "bitcast" = CAST;
+}
+
+impl Opcode {
+    /// Whether this is one of arith's conversions, which end its table.
+    pub(crate) fn is_arith_cast(self) -> bool {
+        (Self::ArithExtSI.index()..END).contains(&self.index())
+    }
 }

@@ -6,13 +6,27 @@
 use super::Kind::{self, Int, Numbers};
 use super::definition::{defaulted, op, optional, required, unit};
 use super::llvm::{ALIGNMENT, NAME};
+use super::strided::{MemRef, View};
 use super::{OpDef, Property, Traits};
+use crate::ir::{OpRef, Opcode};
 
 /// In a view's static offsets, sizes or strides, the place of one that is an operand.
 pub(crate) const DYNAMIC: i64 = i64::MIN;
 
 /// The properties that hold a view's offsets, sizes and strides.
 pub(crate) const VIEW_LISTS: [&str; 3] = ["static_offsets", "static_sizes", "static_strides"];
+
+/// What `memref.reinterpret_cast` calls those lists.
+pub(crate) const VIEW_KEYWORDS: [&str; 3] = ["offset", "sizes", "strides"];
+
+/// How many operands each group of an allocation or a view has.
+pub(crate) fn operand_groups(op: OpRef<'_>) -> Vec<usize> {
+    if !matches!(op.opcode(), Opcode::MemRefAlloc | Opcode::MemRefAlloca) {
+        return [1].into_iter().chain(View::of(op.context(), op.attrs()).operand_counts()).collect();
+    }
+    let sizes = MemRef::of(op.context(), op.result_type()).map_or(0, |memref| memref.dynamic_sizes());
+    vec![sizes.min(op.operands().len()), op.operands().len().saturating_sub(sizes)]
+}
 
 const ACCESS: &[Property] = &[defaulted("nontemporal", Int(1)), ALIGNMENT];
 const VIEW: OpDef = op("->").custom().pure().with(&[

@@ -19,6 +19,8 @@ macro_rules! ops {
     };
 }
 
+pub(crate) mod access;
+mod affine;
 pub(crate) mod arith;
 pub(crate) mod attributes;
 mod builtin;
@@ -27,6 +29,7 @@ mod definition;
 pub(crate) mod dwarf;
 mod enumeration;
 pub(crate) mod enums;
+pub(crate) mod flow;
 mod func;
 mod intrinsics;
 mod llvm;
@@ -34,7 +37,8 @@ pub(crate) mod memref;
 mod rt;
 mod scf;
 pub(crate) mod signature;
-mod spirv;
+pub(crate) mod spirv;
+pub(crate) mod strided;
 
 use std::sync::LazyLock;
 

@@ -5,6 +5,47 @@ use super::Kind::{self, Any};
 use super::definition::{op, optional, required};
 use super::llvm::{ARG_ATTRS, NAME, RES_ATTRS};
 use super::{OpDef, Traits};
+use crate::ir::{Attr, AttrData, Context, OpRef};
+
+/// A property that holds `#spirv.PROPERTY<Case>`.
+pub(crate) struct Setting {
+    pub property: &'static str,
+    cases: &'static [&'static str],
+    /// Whether `|` may join several cases.
+    is_set: bool,
+}
+
+pub(crate) const ADDRESSING_MODEL: Setting = Setting {
+    property: "addressing_model",
+    cases: &["Logical", "Physical32", "Physical64", "PhysicalStorageBuffer64"],
+    is_set: false,
+};
+pub(crate) const MEMORY_MODEL: Setting =
+    Setting { property: "memory_model", cases: &["Simple", "GLSL450", "OpenCL", "Vulkan"], is_set: false };
+pub(crate) const FUNCTION_CONTROL: Setting = Setting {
+    property: "function_control",
+    cases: &["None", "Inline", "DontInline", "Pure", "Const", "OptNoneINTEL"],
+    is_set: true,
+};
+
+impl Setting {
+    fn cases_in(&self, text: &str) -> Option<Vec<&'static str>> {
+        let case = |word: &str| self.cases.iter().copied().find(|&case| case == word.trim());
+        text.split('|').map(case).collect::<Option<Vec<_>>>().filter(|cases| self.is_set || cases.len() == 1)
+    }
+
+    pub(crate) fn attr(&self, cx: &Context, text: &str) -> Option<Attr> {
+        let text = format!("#spirv.{}<{}>", self.property, self.cases_in(text)?.join("|"));
+        Some(cx.attr(AttrData::Foreign(cx.str(text))))
+    }
+
+    /// The cases that an op has, if its attribute is well formed.
+    pub(crate) fn of(&self, op: OpRef<'_>) -> Option<Vec<&'static str>> {
+        let AttrData::Foreign(text) = *op.context().attr_data(op.attr(self.property)?) else { return None };
+        let text = op.context().text(text);
+        self.cases_in(text.strip_prefix("#spirv.")?.strip_prefix(self.property)?.strip_prefix('<')?.strip_suffix('>')?)
+    }
+}
 
 const UNARY: OpDef = op("A:spirvints -> A").format("$0 : %0 {attrs}").pure();
 const BINARY: OpDef = op("A:spirvints, A -> A").format("$0, $1 {attrs} : %r").pure();

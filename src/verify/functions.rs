@@ -28,7 +28,7 @@ fn signature(function: OpRef<'_>) -> Option<(&[Type], &[Type])> {
     match (function.opcode(), function.context().type_data(function.type_attr("function_type")?)) {
         (Opcode::Func, TypeData::Func { result: Type::VOID, params, .. }) => Some((params, &[])),
         (Opcode::Func, TypeData::Func { result, params, .. }) => Some((params, std::slice::from_ref(result))),
-        (Opcode::FuncFunc, TypeData::Function { inputs, results }) => Some((inputs, results)),
+        (Opcode::FuncFunc | Opcode::SpirvFunc, TypeData::Function { inputs, results }) => Some((inputs, results)),
         _ => None,
     }
 }
@@ -61,7 +61,7 @@ impl<'m> Verifier<'m> {
         Ok(())
     }
 
-    fn function_type(&mut self, op: OpRef<'m>, expected: &str) -> Check {
+    pub(super) fn function_type(&mut self, op: OpRef<'m>, expected: &str) -> Check {
         let Some((inputs, results)) = signature(op) else {
             fail!(op, "attribute 'function_type' failed to satisfy constraint: type attribute of {expected}");
         };

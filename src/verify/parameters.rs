@@ -80,7 +80,7 @@ impl<'m> Verifier<'m> {
                 let name = self.cx.bytes(name);
                 ensure!(name.contains(&b'.'), op, "{noun}s may only have dialect attributes");
                 if name.starts_with(b"func.") {
-                    self.high_parameter(op, place, ty, name, value)?;
+                    self.high_parameter(op, name, value)?;
                 }
             }
         }

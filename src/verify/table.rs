@@ -212,7 +212,7 @@ fn describe(kind: &Kind) -> String {
 
 impl Context {
     /// The element type of a vector, tensor or memref; any other type stands for itself.
-    fn element_type(&self, ty: Type) -> Type {
+    pub(super) fn element_type(&self, ty: Type) -> Type {
         match *self.type_data(ty) {
             crate::ir::TypeData::MemRef { element, .. } => element,
             _ => self.scalar_type(ty),

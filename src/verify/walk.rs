@@ -70,7 +70,7 @@ impl<'m> Verifier<'m> {
         if let Some(outer) = outer {
             self.function = outer;
         }
-        Ok(())
+        if op.opcode() == Opcode::FuncFunc { self.access_modes(op) } else { Ok(()) }
     }
 
     fn region(&mut self, owner: OpRef<'m>, region: Region) -> Check {

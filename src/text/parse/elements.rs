@@ -42,6 +42,9 @@ impl Parser<'_> {
     }
 
     fn elements_type(&mut self) -> Parsed<Type> {
+        if let Some(ty) = self.implied_elements_type.take() {
+            return Ok(ty);
+        }
         self.expect(b':')?;
         let (start, ty) = (self.at, self.ty()?);
         let is_shaped = Elements::shape_of(self.cx, ty).is_some();

@@ -128,12 +128,23 @@ impl<'a> Parser<'a> {
         if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|word| self.eat_word(word)) {
             op.set("sym_visibility", self.cx.string_attr(visibility));
         }
+        let arguments = self.builtin_signature(op)?;
+        self.function_body(op, &arguments)
+    }
+
+    /// A signature whose type is a builtin function type.
+    pub(super) fn builtin_signature(&mut self, op: &mut Draft) -> Parsed<Vec<Argument<'a>>> {
         let Signature { inputs, results, arguments, .. } = self.signature(op)?;
         let ty = self.cx.ty(TypeData::Function { inputs: inputs.types[..].into(), results: results.types[..].into() });
         op.set("function_type", self.cx.type_attr(ty));
+        Ok(arguments)
+    }
+
+    /// `attributes {attrs} { ops }`, or either, or neither.
+    pub(super) fn function_body(&mut self, op: &mut Draft, arguments: &[Argument<'a>]) -> Parsed<()> {
         self.keyword_attrs(op)?;
         let start = self.at;
-        self.optional_region(op, &arguments)?;
+        self.optional_region(op, arguments)?;
         if self.at > start && self.body.op(op.id).blocks().next().is_none() {
             return Err(op.error(start, "expected non-empty function body"));
         }

@@ -16,7 +16,7 @@ impl Parser<'_> {
         self.case_keyword(op, "unnamed_addr", &enums::UNNAMED_ADDR);
     }
 
-    fn name_symbol(&mut self, op: &mut Draft) -> Parsed<()> {
+    pub(super) fn name_symbol(&mut self, op: &mut Draft) -> Parsed<()> {
         self.symbol_name(op).map(|name| op.set("sym_name", name))
     }
 
@@ -86,7 +86,7 @@ impl Parser<'_> {
     }
 
     /// A region that has a block even if it has no ops.
-    fn symbol_table(&mut self, op: &Draft) -> Parsed<()> {
+    pub(super) fn symbol_table(&mut self, op: &Draft) -> Parsed<()> {
         let region = self.region(op.id, &[])?;
         if self.body.entry_block(region).is_none() {
             self.body.append_block(region);

@@ -7,27 +7,6 @@ use crate::dialect::{Enumeration, FORMAT_VERSION};
 use crate::ir::Opcode;
 use crate::ir::metadata::Class;
 
-/// The dialects of MLIR that `mlir-opt` can lower to ours, and its flags for that.
-const LOWERINGS: &[(&str, &str)] = &[
-    ("affine", "--lower-affine"),
-    ("arith", "--arith-expand --convert-arith-to-llvm"),
-    ("async", "--async-to-async-runtime --convert-async-to-llvm"),
-    ("bufferization", "--one-shot-bufferize --convert-bufferization-to-memref"),
-    ("cf", "--convert-cf-to-llvm"),
-    ("complex", "--convert-complex-to-standard --convert-complex-to-llvm"),
-    ("func", "--convert-func-to-llvm"),
-    ("gpu", "--gpu-module-to-binary --gpu-to-llvm"),
-    ("index", "--convert-index-to-llvm"),
-    ("linalg", "--convert-linalg-to-loops"),
-    ("math", "--convert-math-to-llvm"),
-    ("memref", "--expand-strided-metadata --finalize-memref-to-llvm"),
-    ("scf", "--convert-scf-to-cf"),
-    ("spirv", "--convert-spirv-to-llvm"),
-    ("tensor", "--one-shot-bufferize"),
-    ("ub", "--convert-ub-to-llvm"),
-    ("vector", "--convert-vector-to-scf --convert-vector-to-llvm"),
-];
-
 /// The dialects that only `mlir-translate` turns into LLVM IR.
 const TARGET_DIALECTS: &[&str] =
     &["nvvm", "rocdl", "omp", "acc", "amx", "x86vector", "arm_neon", "arm_sme", "arm_sve", "vcix", "xevm", "ptr"];
@@ -64,7 +43,7 @@ pub(super) fn may_be_foreign(name: &[u8]) -> bool {
 
 pub(super) fn unknown_op(offset: usize, name: &[u8], in_quotes: bool) -> Box<Diagnostic> {
     let (dialect, text) = (dialect_of(name), shown(name));
-    let lowering = LOWERINGS.iter().find(|lowering| lowering.0 == dialect).map(|lowering| lowering.1);
+    let lowering = crate::lower::flags_that_remove(&text);
     let is_ours = Opcode::all().any(|opcode| opcode.dialect() == dialect);
     let is_target = TARGET_DIALECTS.contains(&&*dialect);
     let spelling = did_you_mean(name, Opcode::all().skip(1).map(Opcode::name));

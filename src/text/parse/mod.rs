@@ -13,6 +13,7 @@ mod format;
 mod functions;
 mod generic;
 mod globals;
+mod high;
 mod hints;
 mod instructions;
 mod legacy;
@@ -78,6 +79,8 @@ struct Parser<'a> {
     /// Each named struct that was spelt out, and where.
     structs: Vec<(Type, usize)>,
     legacy: legacy::State,
+    /// The type of the next elements attribute, if the op's syntax leaves it out.
+    implied_elements_type: Option<Type>,
     /// The top-level op that is being read.
     body: Body,
     scope: regions::Scope<'a>,
@@ -100,6 +103,7 @@ impl<'a> Parser<'a> {
             settled: settle::Memo::default(),
             structs: Vec::new(),
             legacy: legacy::State::default(),
+            implied_elements_type: None,
             body: Body::new(cx),
             scope: regions::Scope::default(),
         };

@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
             Opcode::Comdat => self.comdat(op),
             Opcode::Module => self.inner_module(op),
             Opcode::ArithConstant => self.arith_constant(op),
-            _ => Err(op.error(op.offset, "has no custom assembly form")),
+            _ => self.high_op(op),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use crate::dialect::Edges;
+use crate::dialect::{Edges, memref};
 use crate::ir::{Attr, Context, OpRef, Opcode, Type, Value};
 
 const SIZES: &str = "operandSegmentSizes";
@@ -21,6 +21,8 @@ pub(in crate::text) enum Segments {
     Counted(&'static str),
     /// The arguments, those of each successor, then those of all bundles.
     Call,
+    /// All are the op's own, in groups whose sizes follow from its types and its other attributes.
+    Groups,
 }
 
 /// Where the successors' arguments are among the operands.
@@ -33,6 +35,8 @@ impl Segments {
     pub(in crate::text) fn of(opcode: Opcode) -> Self {
         match (opcode, opcode.def().edges) {
             (Opcode::Call | Opcode::CallIntrinsic | Opcode::Invoke, _) => Self::Call,
+            (Opcode::MemRefAlloc | Opcode::MemRefAlloca, _) => Self::Groups,
+            (Opcode::MemRefSubView | Opcode::MemRefReinterpretCast, _) => Self::Groups,
             (Opcode::Foreign, _) | (_, Edges::Exactly(0)) => Self::Whole,
             (Opcode::IndirectBr, _) => Self::Counted("indbr_operand_segments"),
             _ if opcode.dialect() == "rt" => Self::Counted("edge_args"),
@@ -46,7 +50,7 @@ impl Segments {
     pub(in crate::text) fn attribute_names(self) -> impl Iterator<Item = &'static str> {
         let names = match self {
             Self::Whole | Self::Branch => [None, None],
-            Self::Conditional | Self::Call => [Some(SIZES), None],
+            Self::Conditional | Self::Call | Self::Groups => [Some(SIZES), None],
             Self::Switch => [Some(SIZES), Some("case_operand_segments")],
             Self::Counted(name) => [Some(name), None],
         };
@@ -73,6 +77,7 @@ impl Segments {
             Self::Whole | Self::Branch => return attrs,
             Self::Counted(_) if op.opcode() != Opcode::IndirectBr && counts().all(|count| count == 0) => return attrs,
             Self::Counted(_) => [counts().collect(), vec![]],
+            Self::Groups => [memref::operand_groups(op), vec![]],
             Self::Conditional => [once(own).chain(counts()).collect(), vec![]],
             Self::Call => [once(own - trailing).chain(counts()).chain([trailing]).collect(), vec![]],
             Self::Switch => [vec![own, counts().take(1).sum(), counts().skip(1).sum()], counts().skip(1).collect()],
@@ -112,7 +117,7 @@ impl Segments {
             if total == count { Ok(sizes) } else { Err(mismatch(name, count, total)) }
         };
         let (start, counts) = match self {
-            Self::Whole => (operands, vec![0; edges]),
+            Self::Whole | Self::Groups => (operands, vec![0; edges]),
             Self::Branch => (0, once(operands).chain(std::iter::repeat(0)).take(edges).collect()),
             Self::Counted(name) if cx.entry(attrs, name).is_none() => (operands, vec![0; edges]),
             Self::Counted(name) => {

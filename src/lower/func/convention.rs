@@ -1,0 +1,197 @@
+//! How arguments and results travel between functions.
+
+use std::iter::empty;
+
+use crate::Diagnostic;
+use crate::ir::{Attr, Block, Type, TypeData, Value};
+use crate::lower::Attempt;
+use crate::lower::descriptor::{Descriptor, Index, fields, fill};
+use crate::lower::hints::show;
+use crate::lower::rewriter::{Rewriter, Values};
+use crate::lower::runtime::Library;
+use crate::lower::step::Config;
+use crate::lower::types::Buffer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Convention {
+    /// A memref is one argument for each scalar of its descriptor, and one result.
+    Descriptors,
+    /// A memref is its aligned pointer; the type says the rest.
+    BarePointers,
+}
+
+/// A function's type before lowering.
+pub(super) struct Signature<'a> {
+    pub params: &'a [Type],
+    pub results: &'a [Type],
+    pub convention: Convention,
+    pub is_variadic: bool,
+}
+
+impl<'a> Signature<'a> {
+    /// The signature that a function's attributes state.
+    pub(super) fn of(config: &'a Config, attrs: Attr) -> Self {
+        let cx = &config.cx;
+        let (params, results) =
+            match cx.entry(attrs, "function_type").and_then(|ty| cx.as_type(ty)).map(|ty| cx.type_data(ty)) {
+                Some(TypeData::Function { inputs, results }) => (&inputs[..], &results[..]),
+                _ => Default::default(),
+            };
+        let is_variadic = cx.entry(attrs, "func.varargs") == Some(Attr::TRUE);
+        Self { params, results, convention: Convention::of(config, attrs), is_variadic }
+    }
+
+    pub(super) fn lowered(&self, config: &Config) -> Attempt<Type> {
+        let params: Vec<_> =
+            self.params.iter().map(|&ty| self.convention.param_types(config, ty)).collect::<Attempt<_>>()?;
+        let (params, result) = (params.concat().into(), self.lowered_result(config)?);
+        Ok(config.cx.ty(TypeData::Func { result, params, variadic: self.is_variadic }))
+    }
+
+    /// Several results are one struct.
+    pub(super) fn lowered_result(&self, config: &Config) -> Attempt<Type> {
+        let types: Vec<_> =
+            self.results.iter().map(|&ty| self.convention.result_type(config, ty)).collect::<Attempt<_>>()?;
+        Ok(match types[..] {
+            [] => Type::VOID,
+            [only] => only,
+            _ => config.cx.struct_type(&types),
+        })
+    }
+}
+
+/// The parts of a type that is a memref.
+fn buffer(config: &Config, ty: Type) -> Attempt<Option<Buffer>> {
+    config.is_memref(ty).then(|| config.memref(ty)).transpose()
+}
+
+impl Convention {
+    pub(super) fn of(config: &Config, function_attrs: Attr) -> Self {
+        let is_bare = config.bare_pointers || config.cx.entry(function_attrs, "llvm.bareptr").is_some();
+        if is_bare { Self::BarePointers } else { Self::Descriptors }
+    }
+
+    fn result_type(self, config: &Config, ty: Type) -> Attempt<Type> {
+        let Some(buffer) = buffer(config, ty)?.filter(|_| self == Self::BarePointers) else {
+            return config.lower_type(ty);
+        };
+        if buffer.has_static_shape() && buffer.offset.is_some() && !buffer.strides.contains(&None) {
+            return Ok(buffer.pointer);
+        }
+        let ty = show(&config.cx, ty);
+        Err(Diagnostic::error(format!(
+            "cannot pass {ty} as a bare pointer: its sizes, strides and offset must be static"
+        )))
+    }
+
+    pub(super) fn param_types(self, config: &Config, ty: Type) -> Attempt<Vec<Type>> {
+        let whole = self.result_type(config, ty)?;
+        let Some(buffer) = buffer(config, ty)?.filter(|_| self == Self::Descriptors) else { return Ok(vec![whole]) };
+        let member = |place: &Vec<i64>| place.iter().try_fold(whole, |ty, &at| config.cx.member_type(ty, at));
+        Ok(fields(&buffer).iter().filter_map(member).collect())
+    }
+
+    /// The arguments that pass a lowered value, whose type was `ty`.
+    pub(super) fn split(self, r: &mut Rewriter<'_>, ty: Type, value: Value) -> Attempt<Vec<Value>> {
+        Ok(match (buffer(r.config, ty)?, self) {
+            (None, _) => vec![value],
+            (Some(_), Self::BarePointers) => vec![r.member(value, &[1])],
+            (Some(buffer), Self::Descriptors) => fields(&buffer).iter().map(|place| r.member(value, place)).collect(),
+        })
+    }
+
+    /// The lowered value that some arguments pass.
+    pub(super) fn join(self, r: &mut Rewriter<'_>, ty: Type, args: &[Value]) -> Attempt<Value> {
+        Ok(match (buffer(r.config, ty)?, self) {
+            (None, _) => args[0],
+            (Some(buffer), Self::BarePointers) => {
+                let (sizes, strides) = (fill(&buffer.sizes, &mut empty()), fill(&buffer.strides, &mut empty()));
+                let offset = Index::Static(buffer.offset.unwrap_or(0));
+                r.pack(&Descriptor { allocated: args[0], aligned: args[0], offset, sizes, strides })
+            }
+            (Some(buffer), Self::Descriptors) => {
+                r.aggregate(r.config.lower_type(ty)?, fields(&buffer).into_iter().zip(args.iter().copied()))
+            }
+        })
+    }
+
+    /// Gives a function's entry block, at whose start we are, the lowered parameters.
+    pub(super) fn receive_params(self, r: &mut Rewriter<'_>, entry: Block) -> Attempt<()> {
+        let mut params = Vec::new();
+        for old in r.body().block_args(entry).to_vec() {
+            let ty = r.type_of(old);
+            if r.config.is_memref(ty) {
+                let parts: Vec<_> =
+                    self.param_types(r.config, ty)?.into_iter().map(|ty| r.body().create_value(ty)).collect();
+                let whole = self.join(r, ty, &parts)?;
+                r.substitute(old, whole);
+                params.extend(parts);
+            } else {
+                params.push(r.lower_arg(old)?);
+            }
+        }
+        r.body().set_block_args(entry, &params);
+        Ok(())
+    }
+
+    /// The one value, if any, that returns all of these.
+    pub(super) fn pack_results(self, r: &mut Rewriter<'_>, results: &[Value]) -> Attempt<Option<Value>> {
+        let mut values = Vec::new();
+        for &result in results {
+            let (ty, value) = (r.type_of(result), r.lowered(result)?);
+            values.push(match buffer(r.config, ty)? {
+                Some(_) if self == Self::BarePointers => r.member(value, &[1]),
+                Some(buffer) if !buffer.is_ranked => move_descriptor(r, &buffer, value, Home::Heap)?,
+                _ => value,
+            });
+        }
+        if values.len() < 2 {
+            return Ok(values.pop());
+        }
+        let types: Vec<_> = values.iter().map(|&value| r.type_of(value)).collect();
+        Ok(Some(r.aggregate(r.cx.struct_type(&types), (0..).map(|at| vec![at]).zip(values))))
+    }
+
+    /// The lowered results, whose types were `types`, in the value that a call returned.
+    pub(super) fn unpack_results(self, r: &mut Rewriter<'_>, packed: Value, types: &[Type]) -> Attempt<Values> {
+        let unpack = |(&ty, at): (&Type, i64)| {
+            let value = if types.len() == 1 { packed } else { r.member(packed, &[at]) };
+            match buffer(r.config, ty)? {
+                Some(_) if self == Self::BarePointers => self.join(r, ty, &[value]),
+                Some(buffer) if !buffer.is_ranked => move_descriptor(r, &buffer, value, Home::Stack),
+                _ => Ok(value),
+            }
+        };
+        types.iter().zip(0..).map(unpack).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Stack,
+    Heap,
+}
+
+/// An unranked memref's descriptor is on the stack. To be returned it goes to the heap, and the caller takes it back.
+fn move_descriptor(r: &mut Rewriter<'_>, buffer: &Buffer, unranked: Value, home: Home) -> Attempt<Value> {
+    let (rank, old) = (r.member(unranked, &[0]), r.member(unranked, &[1]));
+    let bytes = r.descriptor_size(buffer, rank);
+    let new = match home {
+        Home::Heap => r.allocate(Library::Malloc, &[bytes])?,
+        Home::Stack => r.aligned_bytes(bytes),
+    };
+    r.memcpy(new, old, bytes);
+    if home == Home::Stack {
+        r.call_library(Library::Free, &[old])?;
+    }
+    Ok(r.unranked(rank, new))
+}
+
+impl Rewriter<'_> {
+    /// Stack room that is aligned for any descriptor.
+    fn aligned_bytes(&mut self, count: Value) -> Value {
+        let cx = self.cx;
+        let attrs = cx.dict_attr([("elem_type", cx.type_attr(Type::I8)), ("alignment", cx.int_attr(Type::I64, 16))]);
+        self.value(crate::ir::NewOp::new(crate::ir::Opcode::Alloca).operands(&[count]).attrs(attrs), Type::PTR)
+    }
+}

@@ -1,0 +1,116 @@
+//! Holds a `func.func` to what `readonly` and `writeonly` say about its memref arguments.
+
+use rustc_hash::FxHashMap;
+
+use crate::Diagnostic;
+use crate::dialect::access::Access;
+use crate::dialect::flow::hands_on;
+use crate::ir::{Attr, OpRef, Opcode, Str, Value};
+use crate::verify::{Check, Verifier, op_error};
+
+/// What is known about the buffer that a value refers to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// On every path it is an argument with the promise in question. This is the position of one of them.
+    Argument(usize),
+    Other,
+}
+
+/// The values that are sure to refer to an argument that makes `promise`. One that may also be another buffer is left
+/// out, since the program may well know which it is.
+fn origins(function: OpRef<'_>, params: &[Value], promises: &[Access], promise: Access) -> FxHashMap<Value, Origin> {
+    let mut becomes = FxHashMap::<Value, Vec<Value>>::default();
+    let mut pending = FxHashMap::default();
+    let mut flows = Vec::new();
+    function.walk().for_each(|op| _ = hands_on(op, |from, to| flows.push((from, to))));
+    for &(from, to) in &flows {
+        becomes.entry(from).or_default().push(to);
+        pending.insert(from, Origin::Other);
+    }
+    flows.iter().for_each(|(_, to)| _ = pending.remove(to));
+    let promising = params.iter().zip(promises).enumerate().filter(|(_, (_, made))| made.contains(promise));
+    pending.extend(promising.map(|(position, (&param, _))| (param, Origin::Argument(position))));
+
+    let mut pending: Vec<_> = pending.into_iter().collect();
+    pending.sort_unstable_by_key(|&(value, _)| std::cmp::Reverse(value));
+    let mut origins = FxHashMap::default();
+    while let Some((value, origin)) = pending.pop() {
+        if origins.get(&value).is_none_or(|&known| known != Origin::Other && origin == Origin::Other) {
+            origins.insert(value, origin);
+            pending.extend(becomes.get(&value).into_iter().flatten().map(|&next| (next, origin)));
+        }
+    }
+    origins
+}
+
+/// The memref whose data an op changes, and the verb for that.
+fn written(op: OpRef<'_>) -> Option<(Value, &'static str)> {
+    match op.opcode() {
+        Opcode::MemRefStore | Opcode::MemRefCopy => Some((op.operands()[1], "writes to")),
+        Opcode::MemRefDealloc => Some((op.operands()[0], "frees")),
+        _ => None,
+    }
+}
+
+fn read(op: OpRef<'_>) -> Option<(Value, &'static str)> {
+    matches!(op.opcode(), Opcode::MemRefLoad | Opcode::MemRefCopy).then(|| (op.operands()[0], "reads from"))
+}
+
+/// The first op whose use of a memref goes against `promise`.
+fn first_breach(
+    function: OpRef<'_>,
+    promises: &[Access],
+    promise: Access,
+    uses: fn(OpRef<'_>) -> Option<(Value, &'static str)>,
+) -> Option<Diagnostic> {
+    let (cx, body) = (function.context(), function.body());
+    let entry = function.blocks().next().filter(|_| promises.iter().any(|made| made.contains(promise)))?;
+    let params = body.block_args(entry);
+    let origins = origins(function, params, promises, promise);
+    function.walk().find_map(|op| {
+        let (memref, verb) = uses(op)?;
+        let Origin::Argument(position) = *origins.get(&memref)? else { return None };
+        let name = promise.spelling_in(cx, function.items_attr("arg_attrs")[position])?;
+        let argument = match body.value_name(params[position]) {
+            Str::EMPTY => format!("argument #{position}"),
+            own => format!("argument #{position} (%{})", cx.text(own)),
+        };
+        let note = Diagnostic::note(format!("{argument} is declared '{name}' here")).at(function);
+        Some(op_error(op, format_args!("{verb} {argument}, which is '{name}'")).with_note(note))
+    })
+}
+
+impl<'m> Verifier<'m> {
+    /// The rules of a `func.*` attribute on a function's argument or result.
+    pub(in crate::verify) fn high_parameter(&self, function: OpRef<'m>, name: &[u8], value: Attr) -> Check {
+        let is_known = !Access::named(name).is_empty();
+        ensure!(!is_known || value == Attr::UNIT, function, "expects '{}' to be a unit attribute", name.escape_ascii());
+        let is_usable = !is_known || function.opcode() != Opcode::Func;
+        ensure!(
+            is_usable,
+            function,
+            "cannot have '{}', which is for 'func.func'; use the 'llvm.' spelling",
+            name.escape_ascii()
+        );
+        Ok(())
+    }
+
+    /// Checks a `func.func` whose ops are all valid.
+    pub(in crate::verify) fn access_modes(&mut self, function: OpRef<'m>) -> Check {
+        let (cx, dicts) = (self.cx, function.items_attr("arg_attrs"));
+        let promises: Vec<_> = dicts.iter().map(|&dict| Access::of(cx, dict)).collect();
+        for (position, &dict) in dicts.iter().enumerate() {
+            if let [Some(read), Some(write)] =
+                [Access::READ_ONLY, Access::WRITE_ONLY].map(|it| it.spelling_in(cx, dict))
+            {
+                fail!(function, "argument #{position} cannot be both '{read}' and '{write}'");
+            }
+        }
+        let reading = first_breach(function, &promises, Access::WRITE_ONLY, read);
+        self.warnings.extend(reading.map(|found| {
+            let reason = Diagnostic::note("that is sound only for data that the function has written itself");
+            Diagnostic { severity: crate::Severity::Warning, ..found }.with_note(reason)
+        }));
+        first_breach(function, &promises, Access::READ_ONLY, written).map_or(Ok(()), Err)
+    }
+}

@@ -128,7 +128,8 @@ pub(super) struct GeneralArgs {
     pub mlir_disable_threading: bool,
     /// Flags of LLVM's and MLIR's tools that ask for what always holds here.
     #[arg(long = "opaque-pointers", hide = true)]
-    #[arg(aliases = ["emit-expensive-warnings", "mlir-print-op-on-diagnostic"])]
+    #[arg(aliases = ["emit-expensive-warnings", "mlir-print-op-on-diagnostic", "mlir-print-assume-verified"])]
+    #[arg(aliases = ["convert-debug-rec-to-intrinsics", "disable-auto-upgrade-debug-info"])]
     _without_effect: bool,
 }
 

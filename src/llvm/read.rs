@@ -30,13 +30,20 @@ unsafe extern "C" {
 ///
 /// # Untrusted input
 ///
-/// LLVM's readers run in this process. Damaged bitcode can crash them or exhaust memory, and very deep nesting can
-/// overflow the stack. The `rtranslate` command turns those into errors, so run it on files that you do not trust.
+/// LLVM's readers run in this process. Damaged bitcode can crash them or exhaust memory, and nesting far deeper
+/// than any compiler emits can overflow their 256 MB of stack. The `rtranslate` command turns those into errors, so run it on files that you do not trust.
 pub fn read(source: &Source) -> Result<ir::Module> {
-    let session = Session::new();
-    let module = parse(source, session.context())?;
-    verify(&module).map_err(|report| invalid_input(source, &report))?;
-    import_named(&module, source.name())
+    with_large_stack(|| {
+        let session = Session::new();
+        let module = parse(source, session.context())?;
+        verify(&module).map_err(|report| invalid_input(source, &report))?;
+        import_named(&module, source.name())
+    })
+}
+
+/// LLVM recurses on chains of metadata and on nested types, and valid modules overflow the 2 MB of a thread's stack.
+pub(super) fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 20, 256 << 20, work)
 }
 
 /// Imports a module so that messages name its file. The caller verifies it.
@@ -67,8 +74,11 @@ fn parse_text(source: &Source, context: &Context) -> Result<LLVMModuleRef, Diagn
     if !module.is_null() {
         return Ok(module);
     }
+    let fails_at_once = !source.bytes().iter().take(offset).any(|&byte| byte == b'\n');
     Err(match u32::try_from(offset) {
-        _ if source.bytes().contains(&0) => Diagnostic::error("the file is neither LLVM's bitcode nor its text"),
+        _ if fails_at_once && source.bytes().contains(&0) => {
+            Diagnostic::error("the file is neither LLVM's bitcode nor its text")
+        }
         Ok(offset) => Diagnostic::error(message).at_offset(offset),
         Err(_) => Diagnostic::error(message),
     })

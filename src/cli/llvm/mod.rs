@@ -21,10 +21,13 @@ pub(super) use crate::llvm::process;
 use crate::llvm::read;
 use crate::{Error, Result, Source};
 
-const UNSOUND_INPUT: &str = "the file is damaged, or too large or too deeply nested for LLVM";
 const UNSOUND_CODE: &str = "memory has run out, or LLVM cannot handle this module for this target";
-const READ: Step = Step { name: "read LLVM IR", crash: UNSOUND_INPUT };
-const VERIFY: Step = Step { name: "LLVM's verifier", crash: UNSOUND_INPUT };
+const READ: Step = Step {
+    name: "read LLVM IR",
+    crash: "the file is damaged, nests too deeply for LLVM, or is past the limit on memory, 1 GiB plus 1,000 times its size",
+};
+const VERIFY: Step =
+    Step { name: "LLVM's verifier", crash: "the file is damaged, or too large or too deeply nested for LLVM" };
 const OPTIMIZE: Step = Step { name: "LLVM's passes", crash: UNSOUND_CODE };
 const GENERATE: Step = Step { name: "generate code", crash: UNSOUND_CODE };
 
@@ -84,7 +87,9 @@ pub(super) fn translate(
 
 fn read_llvm<'ctx>(job: &mut Job<'_>, source: Source, session: &'ctx Session) -> Result<LlvmModule<'ctx>> {
     job.steps.begin(READ);
-    let module = read::parse(&source, session.context())?;
+    // Real modules take about 20 times their bitcode's size. One wrong bit, or a short `splat`, can ask for gigabytes.
+    let budget = (1 << 30) + 1_000 * source.bytes().len() as u64;
+    let module = process::with_memory_budget(budget, || read::parse(&source, session.context()))?;
     job.diagnostics.extend(session.take_diagnostics()?);
     let source = source.released();
     verify(job, &module, |report| read::invalid_input(&source, report))?;

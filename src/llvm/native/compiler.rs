@@ -31,11 +31,13 @@ pub fn compile(module: &ir::Module, options: &CompileOptions) -> Result<Compiled
     let mut warnings = crate::verify(module)?;
     let mut module = module.clone();
     let compiler = Compiler::new(&mut module, options, &mut warnings)?;
-    let session = Session::new();
-    let module = compiler.build(module, &session, &mut warnings)?;
-    let mut bytes = Vec::new();
-    compiler.write(&module, &session, &mut bytes, &mut warnings)?.expect("a vector takes any bytes");
-    Ok(Compiled { bytes, warnings })
+    read::with_large_stack(|| {
+        let session = Session::new();
+        let module = compiler.build(module, &session, &mut warnings)?;
+        let mut bytes = Vec::new();
+        compiler.write(&module, &session, &mut bytes, &mut warnings)?.expect("a vector takes any bytes");
+        Ok(Compiled { bytes, warnings })
+    })
 }
 
 fn text_attr(module: &ir::Module, name: &str) -> Option<String> {

@@ -15,6 +15,7 @@ use super::bytes::{Sink, Text, collect};
 use super::call::{self, Arguments, Scalar};
 use super::session::Log;
 use super::{CompileOptions, Compiler, OptLevel, Session, machine};
+use crate::llvm::read::with_large_stack;
 use crate::{Diagnostic, Error, Result, ir};
 
 type Raw = NonNull<c_void>;
@@ -101,9 +102,11 @@ impl Jit {
         let mut module = module.clone();
         let compile_options = CompileOptions { level: options.level, ..CompileOptions::default() };
         let compiler = Compiler::new(&mut module, &compile_options, &mut warnings)?;
-        let mut jit = Self::load(&compiler, |session| compiler.build(module, session, &mut warnings))?;
-        options.libraries.iter().try_for_each(|path| jit.add_library(path))?;
-        jit.link()?;
+        let mut jit = with_large_stack(|| {
+            let mut jit = Self::load(&compiler, |session| compiler.build(module, session, &mut warnings))?;
+            options.libraries.iter().try_for_each(|path| jit.add_library(path))?;
+            jit.link().map(|_| jit)
+        })?;
         jit.start()?;
         Ok(jit)
     }

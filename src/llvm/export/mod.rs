@@ -1,11 +1,31 @@
-//! From the dialect to LLVM's objects.
+//! From the dialect to LLVM's objects. It reads the form that `docs/format.md` specifies.
+
+mod attachments;
+mod attributes;
+mod blocks;
+mod call;
+mod expressions;
+mod form;
+mod function;
+mod instruction;
+mod intrinsic;
+mod literals;
+mod locations;
+mod metadata;
+mod records;
+mod symbols;
+mod types;
 
 use std::borrow::Cow;
+use std::ffi::CString;
+use std::rc::Rc;
 
-use inkwell::context::Context;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
-use crate::ir::Module;
-use crate::{Diagnostic, Result};
+use super::sys::{self, Bytes, Slice};
+use crate::ir::{Attr, Context, DataLayout, Module, OpRef, Opcode, Str, Type};
+use crate::{Diagnostic, Result, lower, normalize};
 
 /// How to export.
 #[derive(Clone, Debug, Default)]
@@ -28,15 +48,157 @@ pub struct Exported<'ctx> {
 }
 
 /// Verifies a module, lowers its other dialects, builds it in `context` and has LLVM verify the result.
-pub fn export<'ctx>(module: &Module, context: &'ctx Context, options: &ExportOptions) -> Result<Exported<'ctx>> {
-    export_unverified(Cow::Borrowed(module), context, options)
+///
+/// The names of structs belong to the context, so give each module a fresh one to keep them as they are.
+pub fn export<'ctx>(
+    module: &Module,
+    context: &'ctx inkwell::context::Context,
+    options: &ExportOptions,
+) -> Result<Exported<'ctx>> {
+    let warnings = crate::verify::verify(module)?;
+    super::with_large_stack(|| {
+        let mut exported = export_unverified(Cow::Borrowed(module), context, options)?;
+        super::read::verify(&exported.module).map_err(|report| module.error([super::read::invalid_output(&report)]))?;
+        exported.warnings.splice(..0, warnings);
+        Ok(exported)
+    })
 }
 
 /// The same for a module that has passed our verifier, and a caller that runs LLVM's.
 pub(crate) fn export_unverified<'ctx>(
-    _module: Cow<'_, Module>,
-    _context: &'ctx Context,
-    _options: &ExportOptions,
+    mut module: Cow<'_, Module>,
+    context: &'ctx inkwell::context::Context,
+    options: &ExportOptions,
 ) -> Result<Exported<'ctx>> {
-    Err(Diagnostic::error("the dialect cannot be exported yet").into())
+    if lower::is_needed(&module) {
+        let index_width = options.index_width.unwrap_or_else(|| DataLayout::of(&module).index_width());
+        lower::to_llvm(module.to_mut(), &lower::Options { index_width })?;
+    }
+    if normalize::is_needed(&module) {
+        normalize::normalize(module.to_mut())?;
+    }
+    let target = context.create_module(&String::from_utf8_lossy(source_filename(&module)).replace('\0', ""));
+    let warnings = Exporter::new(&module, sys::Module::of(&target), options).run();
+    let warnings = warnings.map_err(|error| module.error([error]))?;
+    Ok(Exported { module: target, warnings: warnings.into_iter().map(|warning| module.locate(warning)).collect() })
+}
+
+fn source_filename(module: &Module) -> &[u8] {
+    let by_default: &[u8] = if module.is_imported() { b"" } else { b"LLVMDialectModule" };
+    module.attr("rt.source_filename").and_then(|name| module.context().as_bytes(name)).unwrap_or(by_default)
+}
+
+/// A part of LLVM's module, or why there is none. Whoever knows the op adds the place.
+type Made<T> = Result<T, String>;
+
+fn error_at(op: OpRef<'_>, message: String) -> Diagnostic {
+    Diagnostic::error(format!("cannot export '{}': {message}", op.name())).at(op)
+}
+
+/// What lasts for a whole module. Nearly everything that the dialect interns is translated once.
+struct Exporter<'c> {
+    module: &'c Module,
+    cx: &'c Context,
+    target: sys::Module<'c>,
+    context: sys::Context<'c>,
+    is_imported: bool,
+    keeps_names: bool,
+    types: SecondaryMap<Type, Option<sys::Type<'c>>>,
+    symbols: FxHashMap<Str, symbols::Symbol<'c>>,
+    /// The blocks whose address can be taken, by function and tag.
+    tagged_blocks: FxHashMap<Str, FxHashMap<Attr, sys::Block<'c>>>,
+    /// The constants that are one op.
+    leaves: FxHashMap<(Opcode, Attr, Type), sys::Value<'c>>,
+    /// The constants that are attributes, which aliases can share.
+    literals: FxHashMap<(Attr, Type), sys::Value<'c>>,
+    forms: FxHashMap<(Opcode, Attr), Rc<form::Form<'c>>>,
+    value_attributes: FxHashMap<Attr, sys::AttributeSet<'c>>,
+    calls: call::Cache<'c>,
+    nodes: metadata::Nodes<'c>,
+    /// The nodes for MLIR's TBAA and alias-scope attributes.
+    native_nodes: FxHashMap<Attr, sys::Metadata<'c>>,
+    locations: locations::Cache<'c>,
+    /// Messages about the op in hand.
+    remarks: Vec<String>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl<'c> Exporter<'c> {
+    fn new(module: &'c Module, target: sys::Module<'c>, options: &ExportOptions) -> Self {
+        Self {
+            module,
+            cx: module.context(),
+            target,
+            context: target.context(),
+            is_imported: module.is_imported(),
+            keeps_names: module.is_imported() || options.keep_names,
+            types: SecondaryMap::new(),
+            symbols: FxHashMap::default(),
+            tagged_blocks: FxHashMap::default(),
+            leaves: FxHashMap::default(),
+            literals: FxHashMap::default(),
+            forms: FxHashMap::default(),
+            value_attributes: FxHashMap::default(),
+            calls: call::Cache::default(),
+            nodes: metadata::Nodes::new(module.metadata.len()),
+            native_nodes: FxHashMap::default(),
+            locations: locations::Cache::default(),
+            remarks: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let module = self.module;
+        self.header().map_err(|message| module.own_error(message))?;
+        self.export_symbols()?;
+        self.named_metadata().map_err(|message| module.own_error(message))?;
+        if module.attr("rt.locations").is_some()
+            && self.cx.entry(self.cx.loc_fields(module.loc), "rt.locations").is_none()
+        {
+            self.target.strip_debug_info();
+            self.warnings.push(Diagnostic::warning(
+                "the text has lost its locations, so the module is exported without debug info; \
+                 pass --mlir-print-debuginfo to each tool that rewrites it",
+            ));
+        }
+        Ok(self.warnings)
+    }
+
+    fn header(&mut self) -> Made<()> {
+        let (module, cx) = (self.module, self.cx);
+        let text = |name| module.attr(name).and_then(|attr| cx.as_bytes(attr)).unwrap_or_default();
+        let texts =
+            |name| module.attr(name).into_iter().flat_map(|list| cx.items(list)).filter_map(|&item| cx.as_bytes(item));
+        self.target.set_source_filename(source_filename(module));
+        self.target
+            .set_triple(&CString::new(text("llvm.target_triple")).map_err(|_| "the target triple has a NUL in it")?);
+        if !self.target.set_data_layout(Bytes::new(text("llvm.data_layout"))) {
+            return Err("LLVM cannot read the data layout".into());
+        }
+        self.target.set_assembly(&texts("llvm.module_asm").flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat());
+        texts("rt.md_kinds").for_each(|kind| _ = self.context.metadata_kind(kind));
+        Ok(())
+    }
+
+    fn named_metadata(&mut self) -> Made<()> {
+        let cx = self.cx;
+        for &named in self.module.attr("rt.named_metadata").map_or(&[][..], |list| cx.items(list)) {
+            let name =
+                cx.entry(named, "name").and_then(|name| cx.as_bytes(name)).ok_or("named metadata has no name")?;
+            let nodes = cx.entry(named, "nodes").map_or(&[][..], |nodes| cx.items(nodes));
+            let nodes = nodes.iter().map(|&node| self.node_attr(node)).collect::<Made<Vec<_>>>()?;
+            self.target.add_named_metadata(Bytes::new(name), Slice::new(&nodes));
+        }
+        Ok(())
+    }
+
+    /// Gives an op's place to what went wrong, or was remarked, while it was exported.
+    #[inline]
+    fn placed<T>(&mut self, op: OpRef<'_>, made: Made<T>) -> Result<T, Diagnostic> {
+        if !self.remarks.is_empty() {
+            self.warnings.extend(self.remarks.drain(..).map(|remark| Diagnostic::warning(remark).at(op)));
+        }
+        made.map_err(|message| error_at(op, message))
+    }
 }

@@ -23,7 +23,12 @@ pub(super) struct Cache<'c> {
 impl<'c> Cache<'c> {
     pub(super) fn new(context: sys::Context<'c>) -> Self {
         let kinds: Vec<_> = context.metadata_kinds().into_iter().map(|name| name.get()).collect();
-        Self { is_used: vec![false; kinds.len()], kinds, attached: FxHashMap::default(), tbaa_types: FxHashMap::default() }
+        Self {
+            is_used: vec![false; kinds.len()],
+            kinds,
+            attached: FxHashMap::default(),
+            tbaa_types: FxHashMap::default(),
+        }
     }
 
     pub(super) fn kind_name(&self, attachment: &Attachment<'c>) -> &'c [u8] {
@@ -96,7 +101,12 @@ impl<'c> Importer<'c> {
         *self.attachments.attached.entry(key).or_insert(attrs.finish())
     }
 
-    fn native_attachment(&mut self, opcode: Opcode, instruction: sys::Value<'c>, attachment: &Attachment<'c>) -> Option<(&'static str, Attr)> {
+    fn native_attachment(
+        &mut self,
+        opcode: Opcode,
+        instruction: sys::Value<'c>,
+        attachment: &Attachment<'c>,
+    ) -> Option<(&'static str, Attr)> {
         let node = attachment.node;
         let property = match self.attachments.kind_name(attachment) {
             b"tbaa" => "tbaa",

@@ -59,7 +59,9 @@ fn property_value(cx: &Context, spelling: Spelling, parts: &AttributeParts<'_>) 
     match spelling {
         Spelling::Flag | Spelling::TextFlag => text.is_empty().then_some(Attr::UNIT),
         Spelling::Text => Some(cx.string_attr(text)),
-        Spelling::Bool => str::from_utf8(text).ok()?.parse::<bool>().ok().map(|value| cx.int_attr(Type::I1, value.into())),
+        Spelling::Bool => {
+            str::from_utf8(text).ok()?.parse::<bool>().ok().map(|value| cx.int_attr(Type::I1, value.into()))
+        }
         Spelling::FramePointer => enums::FRAME_POINTER.attr(cx, enums::FRAME_POINTER.value(text)?),
         Spelling::Features => target_features(cx, text),
         Spelling::UnwindTable => enums::UNWIND_TABLE.attr(cx, number as i64),
@@ -80,7 +82,9 @@ fn passthrough_item(cx: &Context, parts: &AttributeParts<'_>) -> Option<Attr> {
     let pair = |value: &[u8]| cx.array_attr([cx.string_attr(name), cx.string_attr(value)]);
     match parts.form {
         AttributeForm::Text if AttributeForm::of(name) != AttributeForm::Text => None,
-        AttributeForm::Flag | AttributeForm::Text => Some(if text.is_empty() { cx.string_attr(name) } else { pair(text) }),
+        AttributeForm::Flag | AttributeForm::Text => {
+            Some(if text.is_empty() { cx.string_attr(name) } else { pair(text) })
+        }
         AttributeForm::Number => Some(pair(parts.number.to_string().as_bytes())),
         _ => None,
     }
@@ -91,7 +95,8 @@ impl<'c> Importer<'c> {
     fn add_general(&mut self, attribute: sys::Attribute<'c>, attrs: &mut Attrs<'_>) {
         let (cx, parts) = (self.cx, attribute.parts());
         let name = parts.name.get();
-        let bounds = || attribute.bounds().into_iter().map(|bound| cx.wide_int_attr(bound.to_int())).collect::<Vec<_>>();
+        let bounds =
+            || attribute.bounds().into_iter().map(|bound| cx.wide_int_attr(bound.to_int())).collect::<Vec<_>>();
         let value = match (parts.form, name) {
             (AttributeForm::Text, _) => {
                 let is_ambiguous = matches!(name, [] | [b'=', ..]) || AttributeForm::of(name) != AttributeForm::Text;
@@ -157,9 +162,14 @@ impl<'c> Importer<'c> {
             let text = cx.text(name);
             let is_native = NATIVE.iter().any(|&(needed, names)| place.contains(needed) && names.contains(&&*text));
             match (&*text, cx.items(value)) {
-                ("captures", _) if value == Attr::EMPTY_DICT && place == POINTER_PARAMETER => attrs.flag("llvm.nocapture"),
+                ("captures", _) if value == Attr::EMPTY_DICT && place == POINTER_PARAMETER => {
+                    attrs.flag("llvm.nocapture")
+                }
                 ("range", &[lower, upper]) if is_native => {
-                    attrs.set("llvm.range", cx.dialect_attr("llvm.constant_range", [("lower", lower), ("upper", upper)]));
+                    attrs.set(
+                        "llvm.range",
+                        cx.dialect_attr("llvm.constant_range", [("lower", lower), ("upper", upper)]),
+                    );
                 }
                 _ if is_native => attrs.set(format!("llvm.{text}"), value),
                 _ => general.entries.push((name, value)),
@@ -184,7 +194,10 @@ impl<'c> Importer<'c> {
         // MLIR's verifier knows nothing of `rt.*` ops, and they hold builtin attributes only.
         if opcode.def().property(b"arg_attrs").is_none() || opcode.dialect() == "rt" {
             attrs.dict("rt.res_attrs", self.general_attrs(result_set));
-            attrs.set_some("rt.arg_attrs", has_params.then(|| cx.array_attr(params.map(|(set, _)| self.general_attrs(set)))));
+            attrs.set_some(
+                "rt.arg_attrs",
+                has_params.then(|| cx.array_attr(params.map(|(set, _)| self.general_attrs(set)))),
+            );
             return;
         }
         if result_set != AttributeSet::default() {

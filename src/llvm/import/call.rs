@@ -35,7 +35,11 @@ fn intrinsic_op(cx: &Context, intrinsic: sys::Value<'_>, params: &[Type]) -> Opt
     // These ops spell an argument or an attribute in a way of their own.
     let is_irregular = opcode.def().traits.contains(Traits::DEBUG)
         || opcode.name().contains(".matrix.")
-        || opcode.def().properties.iter().any(|property| property.presence == Presence::Required && property.argument.is_none());
+        || opcode
+            .def()
+            .properties
+            .iter()
+            .any(|property| property.presence == Presence::Required && property.argument.is_none());
     // The types of the call do not say which unnamed struct the overload is for.
     let is_ambiguous = memchr::memmem::find(intrinsic.name(), b"s_s").is_some();
     let mut operands = params.iter().enumerate().filter(|&(position, _)| !is_immediate(opcode, position));
@@ -46,9 +50,10 @@ fn intrinsic_op(cx: &Context, intrinsic: sys::Value<'_>, params: &[Type]) -> Opt
 
 /// Whether `llvm.invoke` may unwind to this block: MLIR wants its own landing pad as the very first op.
 fn starts_with_landing_pad(block: sys::Block<'_>) -> bool {
-    let instructions = std::iter::successors(block.first_instruction().map(|first| first.describe()), |(description, _)| {
-        Some(description.next?.describe())
-    });
+    let instructions =
+        std::iter::successors(block.first_instruction().map(|first| first.describe()), |(description, _)| {
+            Some(description.next?.describe())
+        });
     instructions.into_iter().find(|(description, _)| description.details.opcode != PHI).is_some_and(|(pad, clauses)| {
         tables::opcode_from_llvm(pad.details.opcode) == Opcode::LandingPad
             && !pad.has_records
@@ -58,7 +63,8 @@ fn starts_with_landing_pad(block: sys::Block<'_>) -> bool {
 
 /// Whether `llvm.landingpad` accepts a clause: a filter, null, or a symbol.
 pub(super) fn is_native_clause(clause: sys::Value<'_>) -> bool {
-    matches!(clause.kind(), ValueKind::Zero | ValueKind::Symbol) || matches!(clause.ty().kind(), sys::TypeKind::Array(..))
+    matches!(clause.kind(), ValueKind::Zero | ValueKind::Symbol)
+        || matches!(clause.ty().kind(), sys::TypeKind::Array(..))
 }
 
 /// A call, apart from its [`Shape`].
@@ -104,7 +110,9 @@ impl<'c> Importer<'c> {
         match (opcode, keyword) {
             (_, "") => {}
             (Opcode::Call, _) => attrs.set_some("TailCallKind", enums::TAIL_CALL.attr(self.cx, kind.into())),
-            (Opcode::InlineAsm, "tail" | "notail") => attrs.set_some("tail_call_kind", enums::TAIL_CALL.attr(self.cx, kind.into())),
+            (Opcode::InlineAsm, "tail" | "notail") => {
+                attrs.set_some("tail_call_kind", enums::TAIL_CALL.attr(self.cx, kind.into()))
+            }
             _ => attrs.text("rt.tail", keyword),
         }
     }
@@ -114,7 +122,9 @@ impl<'c> Importer<'c> {
         let mut attrs = Attrs::new(cx);
         let opcode = self.add_callee(shape, site, &mut attrs);
         let ty = details.ty.map_or(Type::VOID, |ty| self.ty(ty));
-        let TypeData::Func { result, variadic, .. } = *cx.type_data(ty) else { return Form { opcode, attrs: attrs.finish() } };
+        let TypeData::Func { result, variadic, .. } = *cx.type_data(ty) else {
+            return Form { opcode, attrs: attrs.finish() };
+        };
         attrs.set_some("var_callee_type", (variadic && opcode != Opcode::CallIntrinsic).then(|| cx.type_attr(ty)));
         self.add_convention(opcode, details.variant.into(), &mut attrs);
         self.add_tail_kind(opcode, details.tail, &mut attrs);
@@ -131,7 +141,10 @@ impl<'c> Importer<'c> {
             let prefix = if opcode.def().property(b"op_bundle_tags").is_some() { "" } else { "rt." };
             let sizes = cx.dense_array_attr(Type::I32, site.bundles.iter().map(|bundle| bundle.len.into()));
             attrs.set(format!("{prefix}op_bundle_sizes"), sizes);
-            attrs.set(format!("{prefix}op_bundle_tags"), cx.array_attr(site.bundles.iter().map(|bundle| cx.string_attr(bundle.tag.get()))));
+            attrs.set(
+                format!("{prefix}op_bundle_tags"),
+                cx.array_attr(site.bundles.iter().map(|bundle| cx.string_attr(bundle.tag.get()))),
+            );
         }
         Form { opcode, attrs: attrs.finish() }
     }
@@ -181,7 +194,11 @@ impl<'c> BodyImporter<'_, 'c> {
         let (mut extra, mut metadata) = (Attrs::new(cx), Vec::new());
         for (position, &input) in inputs.iter().enumerate() {
             let mut properties = form.opcode.def().properties.iter();
-            match form.opcode.is_intrinsic().then(|| properties.find(|property| property.argument == Some(position as u8))) {
+            match form
+                .opcode
+                .is_intrinsic()
+                .then(|| properties.find(|property| property.argument == Some(position as u8)))
+            {
                 Some(Some(immediate)) => extra.set_some(immediate.name, self.importer.literal(input)),
                 _ if arg_types.get(position).is_none_or(|&ty| ty == Type::METADATA) => {
                     operands.push(self.maybe_metadata(block, input, &mut metadata));
@@ -198,7 +215,8 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     fn has_native_pad(&self, invoke: sys::Value<'c>) -> bool {
-        self.body.root().has_attr("personality") && invoke.targets().get(1).copied().is_some_and(starts_with_landing_pad)
+        self.body.root().has_attr("personality")
+            && invoke.targets().get(1).copied().is_some_and(starts_with_landing_pad)
     }
 
     /// An argument that may be metadata. What an attribute can hold goes to `listed`, and poison takes its place.
@@ -217,7 +235,8 @@ impl<'c> BodyImporter<'_, 'c> {
             }
         };
         let operands = self.values(&locals);
-        let op = self.append(block, NewOp::new(Opcode::AsMetadata).operands(&operands).attrs(attrs).results(&[Type::METADATA]));
+        let op = self
+            .append(block, NewOp::new(Opcode::AsMetadata).operands(&operands).attrs(attrs).results(&[Type::METADATA]));
         self.body.op(op).results()[0]
     }
 }

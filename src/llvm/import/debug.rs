@@ -83,7 +83,8 @@ impl<'c> BodyImporter<'_, 'c> {
         let subprogram = root.attr("rt.md").and_then(|attachments| cx.as_node(cx.entry(attachments, "dbg")?));
         if let Some(subprogram) = subprogram.filter(|&node| table.class(node) == Class::Subprogram) {
             let line = table.get(subprogram, "line").as_scalar(cx).unwrap_or(0) as u32;
-            let loc = cx.loc(LocData::File(FilePosition { file: self.importer.file_name(subprogram), line, column: 0 }));
+            let loc =
+                cx.loc(LocData::File(FilePosition { file: self.importer.file_name(subprogram), line, column: 0 }));
             self.body.set_loc(root.id(), loc);
         }
     }
@@ -144,7 +145,8 @@ impl<'c> BodyImporter<'_, 'c> {
     fn append_record(&mut self, block: Block, opcode: Opcode, value: Value, loc: Loc) {
         let is_surely_defined = self.body.defining_block(value).is_some_and(|home| home == block || home == self.entry)
             && self.body.defining_op(value).is_none_or(|op| op.edges().is_empty());
-        let op = self.append(block, NewOp::new(opcode).operands(&[value]).attrs(self.importer.debug.variable_attrs).loc(loc));
+        let op = self
+            .append(block, NewOp::new(opcode).operands(&[value]).attrs(self.importer.debug.variable_attrs).loc(loc));
         if !is_surely_defined {
             self.doubtful_records.push(op);
         }

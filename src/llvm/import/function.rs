@@ -190,7 +190,8 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             return;
         }
         let body = &self.body;
-        let edges = body.blocks(self.region).flat_map(|block| body.block_edges(block).iter().map(move |&edge| (block, edge)));
+        let edges =
+            body.blocks(self.region).flat_map(|block| body.block_edges(block).iter().map(move |&edge| (block, edge)));
         for (block, edge) in edges.collect::<Vec<_>>() {
             let target = self.body.edge_target(edge);
             let Some(&row) = rows.get(&(block, target)) else { continue };
@@ -209,7 +210,8 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
         self.body.move_block(bridge, self.region, self.body.next_block(source));
         self.body.set_edge_target(edge, bridge);
         self.body.set_edge_args(edge, &[]);
-        let branch = self.body.append_op(bridge, NewOp::new(Opcode::Br).attrs(self.cx.dict_attr([("rt.bridge", Attr::UNIT)])));
+        let branch =
+            self.body.append_op(bridge, NewOp::new(Opcode::Br).attrs(self.cx.dict_attr([("rt.bridge", Attr::UNIT)])));
         self.body.add_edge(branch, target, &args)
     }
 }

@@ -66,7 +66,10 @@ impl<'c> Importer<'c> {
         }
         if details.ordering != 0 {
             let ordering = |number: u8| (number != 0).then(|| enums::ORDERING.attr(cx, number.into())).flatten();
-            attrs.set_some(if opcode == Opcode::CmpXchg { "success_ordering" } else { "ordering" }, ordering(details.ordering));
+            attrs.set_some(
+                if opcode == Opcode::CmpXchg { "success_ordering" } else { "ordering" },
+                ordering(details.ordering),
+            );
             attrs.set_some("failure_ordering", ordering(details.failure_ordering));
             attrs.text("syncscope", self.source.context().sync_scope_name(details.sync_scope).get());
         }
@@ -75,7 +78,10 @@ impl<'c> Importer<'c> {
             Opcode::Gep => attrs.set("rawConstantIndices", numbers(Type::I32)),
             Opcode::ShuffleVector => attrs.set("mask", numbers(Type::I32)),
             Opcode::ExtractValue | Opcode::InsertValue => {
-                attrs.set("position", cx.dense_array_attr(Type::I64, shape.numbers.iter().map(|&at| (at as u32).into())));
+                attrs.set(
+                    "position",
+                    cx.dense_array_attr(Type::I64, shape.numbers.iter().map(|&at| (at as u32).into())),
+                );
             }
             _ => {}
         }
@@ -167,7 +173,9 @@ impl<'c> BodyImporter<'_, 'c> {
             Opcode::Store => shape.accessed = Some(self.body.value_type(operands[0])),
             Opcode::AtomicRmw | Opcode::CmpXchg => shape.accessed = Some(self.body.value_type(operands[1])),
             Opcode::Alloca => shape.accessed = details.ty.map(|ty| self.importer.ty(ty)),
-            Opcode::ShuffleVector | Opcode::ExtractValue | Opcode::InsertValue => shape.numbers = source.numbers()[..].into(),
+            Opcode::ShuffleVector | Opcode::ExtractValue | Opcode::InsertValue => {
+                shape.numbers = source.numbers()[..].into()
+            }
             Opcode::CatchPad | Opcode::CleanupPad => operands.rotate_right(1),
             _ => {}
         }
@@ -194,7 +202,9 @@ impl<'c> BodyImporter<'_, 'c> {
             Opcode::Bitcast if cx.is_pointer(ty) != cx.is_pointer(operand_type()) => Opcode::RtBitcast,
             Opcode::VaArg if !cx.is_pointer(operand_type()) => Opcode::RtVaArg,
             Opcode::Resume if lacks_personality() => Opcode::RtResume,
-            Opcode::LandingPad if lacks_personality() || !sources.iter().copied().all(is_native_clause) => Opcode::RtLandingPad,
+            Opcode::LandingPad if lacks_personality() || !sources.iter().copied().all(is_native_clause) => {
+                Opcode::RtLandingPad
+            }
             Opcode::ShuffleVector => {
                 let is_scalable = matches!(cx.type_data(ty), TypeData::Vector { shape, .. } if shape[0].1);
                 let mask = cx.entry(form.attrs, "mask").map_or(&[][..], |mask| cx.numbers(mask));
@@ -212,7 +222,9 @@ impl<'c> BodyImporter<'_, 'c> {
         // The first index steps over whole elements.
         let mut indexed = None;
         for (position, &index) in sources[1..].iter().enumerate() {
-            let field = indexed.filter(|&ty| matches!(cx.type_data(ty), TypeData::Struct { .. })).and_then(|_| index.int()?.to_i64());
+            let field = indexed
+                .filter(|&ty| matches!(cx.type_data(ty), TypeData::Struct { .. }))
+                .and_then(|_| index.int()?.to_i64());
             indexed = match indexed.map(|ty| (ty, cx.type_data(ty))) {
                 None => details.ty.map(|ty| self.importer.ty(ty)),
                 Some((_, TypeData::Array { element, .. } | TypeData::Vector { element, .. })) => Some(*element),

@@ -78,16 +78,25 @@ impl<'c> Importer<'c> {
         }
     }
 
-    fn read_fields(&mut self, node: sys::Metadata<'c>, class: Class, operands: &[Option<sys::Metadata<'c>>], fields: &mut Vec<Field>) {
+    fn read_fields(
+        &mut self,
+        node: sys::Metadata<'c>,
+        class: Class,
+        operands: &[Option<sys::Metadata<'c>>],
+        fields: &mut Vec<Field>,
+    ) {
         let cx = self.cx;
         let (scalars, mut wide) = (node.scalars(), 0);
         let mut scalars = scalars.iter().copied();
         for (_, slot) in class.fields() {
             fields.push(match *slot {
-                Slot::Operand(index) | Slot::Text(index) => self.operand(operands.get(usize::from(index)).copied().flatten()),
-                Slot::Optional => {
-                    scalars.next().and_then(|packed| packed.checked_sub(1)).map_or(Field::Null, |value| Field::some_scalar(cx, value))
+                Slot::Operand(index) | Slot::Text(index) => {
+                    self.operand(operands.get(usize::from(index)).copied().flatten())
                 }
+                Slot::Optional => scalars
+                    .next()
+                    .and_then(|packed| packed.checked_sub(1))
+                    .map_or(Field::Null, |value| Field::some_scalar(cx, value)),
                 Slot::Wide => {
                     wide += 1;
                     Field::Constant(cx.wide_int_attr(node.wide_scalars()[wide - 1].to_int()))

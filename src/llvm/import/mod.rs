@@ -167,7 +167,10 @@ impl<'c> Importer<'c> {
         attrs.text("llvm.target_triple", source.triple());
         attrs.text("llvm.data_layout", source.data_layout());
         if let Some(lines) = source.assembly().strip_suffix(b"\n") {
-            attrs.set("llvm.module_asm", cx.array_attr(lines.split(|&byte| byte == b'\n').map(|line| cx.string_attr(line))));
+            attrs.set(
+                "llvm.module_asm",
+                cx.array_attr(lines.split(|&byte| byte == b'\n').map(|line| cx.string_attr(line))),
+            );
         }
         let named: Vec<_> = source.named_metadata().into_iter().map(|name| self.named_metadata(name)).collect();
         attrs.set_some("rt.named_metadata", (!named.is_empty()).then(|| cx.array_attr(named)));

@@ -46,7 +46,8 @@ fn named(node: sys::Metadata<'_>) -> Option<Named<'_>> {
 
 /// The domains of a list's scopes, if MLIR can spell them all.
 fn domains(list: sys::Metadata<'_>) -> Option<List<sys::Metadata<'_>>> {
-    let domain = |scope| named(scope)?.domain.filter(|&domain| named(domain).is_some_and(|named| named.domain.is_none()));
+    let domain =
+        |scope| named(scope)?.domain.filter(|&domain| named(domain).is_some_and(|named| named.domain.is_none()));
     plain_tuple(list).filter(|scopes| !scopes.is_empty())?.into_iter().map(domain).collect()
 }
 
@@ -105,7 +106,9 @@ impl<'c> Importer<'c> {
         let (mut lists_of, mut seen) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
         for usage in uses.iter().filter(|usage| seen.insert((usage.list, usage.attachment.is_some()))) {
             match domains(usage.list).filter(|domains| usage.attachment.is_some() || domains.len() == 1) {
-                Some(domains) => domains.into_iter().for_each(|domain| lists_of.entry(domain).or_default().push(usage.list)),
+                Some(domains) => {
+                    domains.into_iter().for_each(|domain| lists_of.entry(domain).or_default().push(usage.list))
+                }
                 None => _ = self.node(usage.list),
             }
         }
@@ -143,8 +146,10 @@ impl<'c> Importer<'c> {
         }
         let (cx, Named { id, domain, description }) = (self.cx, named(node)?);
         let domain = domain.and_then(|domain| self.native_scope(domain, spelled));
-        let id = id.map_or_else(|| cx.attr(AttrData::Distinct(spelled.len() as u64, Attr::UNIT)), |id| cx.string_attr(id));
-        let params = [("id", Some(id)), ("domain", domain), ("description", description.map(|text| cx.string_attr(text)))];
+        let id =
+            id.map_or_else(|| cx.attr(AttrData::Distinct(spelled.len() as u64, Attr::UNIT)), |id| cx.string_attr(id));
+        let params =
+            [("id", Some(id)), ("domain", domain), ("description", description.map(|text| cx.string_attr(text)))];
         let name = if domain.is_some() { "llvm.alias_scope" } else { "llvm.alias_scope_domain" };
         let attr = cx.dialect_attr(name, params.into_iter().filter_map(|(name, value)| Some((name, value?))));
         Some(*spelled.entry(node).or_insert(attr))

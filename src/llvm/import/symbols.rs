@@ -116,13 +116,22 @@ impl<'c> Importer<'c> {
         }
         if symbol.has_comdat {
             let path = [cx.str(COMDATS), cx.str(escape_name(symbol.comdat.get()))];
-            attrs.set(if symbol.kind == SymbolKind::IFunc { "rt.comdat" } else { "comdat" }, cx.attr(AttrData::Symbol(path.into())));
+            attrs.set(
+                if symbol.kind == SymbolKind::IFunc { "rt.comdat" } else { "comdat" },
+                cx.attr(AttrData::Symbol(path.into())),
+            );
         }
         attrs.dict("rt.md", self.general_attachments(&value.attachments()));
         attrs
     }
 
-    fn variable(&mut self, symbol: &Symbol<'c>, ty: Type, initializer: Option<sys::Value<'c>>, mut attrs: Attrs<'c>) -> Body {
+    fn variable(
+        &mut self,
+        symbol: &Symbol<'c>,
+        ty: Type,
+        initializer: Option<sys::Value<'c>>,
+        mut attrs: Attrs<'c>,
+    ) -> Body {
         attrs.flag_if("constant", symbol.constant);
         attrs.flag_if("externally_initialized", symbol.externally_initialized);
         attrs.number("addr_space", Type::I32, symbol.address_space.into());
@@ -162,11 +171,20 @@ impl<'c> Importer<'c> {
         }
         let lists = [(property, functions), ("priorities", priorities), ("data", data)];
         let mut body = Body::new(cx);
-        body.append_op(Body::TOP, NewOp::new(opcode).attrs(cx.dict_attr(lists.map(|(name, items)| (name, cx.array_attr(items))))));
+        body.append_op(
+            Body::TOP,
+            NewOp::new(opcode).attrs(cx.dict_attr(lists.map(|(name, items)| (name, cx.array_attr(items))))),
+        );
         Some(body)
     }
 
-    fn add_function_header(&mut self, symbol: &Symbol<'c>, ty: Type, operands: &SymbolOperands<'c>, attrs: &mut Attrs<'c>) {
+    fn add_function_header(
+        &mut self,
+        symbol: &Symbol<'c>,
+        ty: Type,
+        operands: &SymbolOperands<'c>,
+        attrs: &mut Attrs<'c>,
+    ) {
         let cx = self.cx;
         attrs.set("function_type", cx.type_attr(ty));
         attrs.number("rt.addr_space", Type::I64, symbol.address_space.into());
@@ -178,7 +196,8 @@ impl<'c> Importer<'c> {
             self.add_function_attrs(Opcode::Func, *own, attrs);
             self.add_signature_attrs(Opcode::Func, signature, (*result, params), attrs);
         }
-        let personality = if operands.personality.is_some_and(sys::Value::is_function) { "personality" } else { "rt.personality" };
+        let personality =
+            if operands.personality.is_some_and(sys::Value::is_function) { "personality" } else { "rt.personality" };
         for (name, constant) in
             [(personality, operands.personality), ("rt.prefix", operands.prefix), ("rt.prologue", operands.prologue)]
         {

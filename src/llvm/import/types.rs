@@ -64,9 +64,11 @@ impl<'c> Importer<'c> {
             TypeKind::Function { result, params, variadic } => {
                 TypeData::Func { result: inner(result), params: params.into_iter().map(inner).collect(), variadic }
             }
-            TypeKind::Target { name, types, ints } => {
-                TypeData::Target { name: cx.str(name), types: types.into_iter().map(inner).collect(), ints: ints.into() }
-            }
+            TypeKind::Target { name, types, ints } => TypeData::Target {
+                name: cx.str(name),
+                types: types.into_iter().map(inner).collect(),
+                ints: ints.into(),
+            },
         };
         (cx.ty(data), height)
     }

@@ -56,7 +56,9 @@ static GlobalValue *create(Module &module, const Symbol &symbol) {
     if (!type)
       return nullptr;
     Function *function = Function::Create(type, linkage, symbol.address_space, name, &module);
-    function->setAttributes(symbol.function_attributes);
+    // An intrinsic starts with its own.
+    if (!symbol.function_attributes.isEmpty())
+      function->setAttributes(symbol.function_attributes);
     function->setAlignment(MaybeAlign(symbol.alignment));
     function->setCallingConv(symbol.convention & CallingConv::MaxID);
     if (symbol.has_collector)

@@ -85,6 +85,15 @@ pub struct Parts<'a, 'c> {
     pub flags: u32,
 }
 
+impl<'c> Parts<'_, 'c> {
+    /// An instruction with an opcode, a type and nothing else.
+    pub fn bare(opcode: u8, ty: Type<'c>) -> Self {
+        let details = Details { opcode, ..Details::default() };
+        let (operands, successors, numbers, bundles) = Default::default();
+        Self { details, ty, operands, successors, numbers, bundles, flags: 0 }
+    }
+}
+
 // SAFETY: the shim defines these signatures. A placeholder is resolved once, by `Placeholder`.
 unsafe extern "C" {
     safe fn rt_describe<'c>(value: Value<'c>, description: &mut Description<'c>, operands: &mut Out<Value<'c>>);

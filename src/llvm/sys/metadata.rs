@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use llvm_sys::core::{LLVMGetMDKindIDInContext, LLVMMDStringInContext2, LLVMMetadataAsValue, LLVMValueAsMetadata};
 
 use super::{Bytes, Context, Metadata, Module, Slice, Value, Words};
+use crate::ir::metadata::{Class, Identity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -38,6 +39,14 @@ pub struct NodeParts<'a, 'c> {
     pub wide: Slice<'a, Words<'a>>,
     pub class: u8,
     pub distinct: bool,
+}
+
+impl NodeParts<'_, '_> {
+    /// A node with no fields.
+    pub fn bare(class: Class, identity: Identity) -> Self {
+        let (operands, scalars, wide) = Default::default();
+        Self { operands, scalars, wide, class: class as u8, distinct: identity == Identity::Distinct }
+    }
 }
 
 /// A `DILocation`.

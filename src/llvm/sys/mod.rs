@@ -121,7 +121,7 @@ impl<T> Default for Slice<'_, T> {
 }
 
 /// The bits of an integer of any width.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Words<'a> {
     words: Slice<'a, u64>,

@@ -17,11 +17,27 @@ pub enum TypeKind<'a, 'c> {
     Float(FloatKind),
     Ptr(u32),
     Array(u64, Type<'c>),
-    Vector { len: u32, scalable: bool, element: Type<'c> },
+    Vector {
+        len: u32,
+        scalable: bool,
+        element: Type<'c>,
+    },
     /// An identified struct has a name, which may be empty. An opaque one has no fields.
-    Struct { name: Option<&'a [u8]>, fields: Option<Vec<Type<'c>>>, packed: bool },
-    Function { result: Type<'c>, params: Vec<Type<'c>>, variadic: bool },
-    Target { name: &'a [u8], types: Vec<Type<'c>>, ints: Vec<u32> },
+    Struct {
+        name: Option<&'a [u8]>,
+        fields: Option<Vec<Type<'c>>>,
+        packed: bool,
+    },
+    Function {
+        result: Type<'c>,
+        params: Vec<Type<'c>>,
+        variadic: bool,
+    },
+    Target {
+        name: &'a [u8],
+        types: Vec<Type<'c>>,
+        ints: Vec<u32>,
+    },
 }
 
 shim_methods!(impl Type<'c> {
@@ -80,7 +96,8 @@ impl<'c> Type<'c> {
                     variadic: LLVMIsFunctionVarArg(raw) != 0,
                 },
                 Kind::LLVMTargetExtTypeKind => {
-                    let ints = (0..LLVMGetTargetExtTypeNumIntParams(raw)).map(|at| LLVMGetTargetExtTypeIntParam(raw, at));
+                    let ints =
+                        (0..LLVMGetTargetExtTypeNumIntParams(raw)).map(|at| LLVMGetTargetExtTypeIntParam(raw, at));
                     TypeKind::Target { name: self.name().get(), types, ints: ints.collect() }
                 }
             }
@@ -112,7 +129,9 @@ impl<'c> Context<'c> {
                 TypeKind::Float(FloatKind::F128) => LLVMFP128TypeInContext(raw),
                 TypeKind::Float(FloatKind::PpcF128) => LLVMPPCFP128TypeInContext(raw),
                 TypeKind::Ptr(space @ ..ADDRESS_SPACES) => LLVMPointerTypeInContext(raw, space),
-                TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Ptr(_) | TypeKind::Vector { len: 0, .. } => return None,
+                TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Ptr(_) | TypeKind::Vector { len: 0, .. } => {
+                    return None;
+                }
                 TypeKind::Array(len, element) => LLVMArrayType2(element.raw(), len),
                 TypeKind::Vector { len, scalable: false, element } => LLVMVectorType(element.raw(), len),
                 TypeKind::Vector { len, scalable: true, element } => LLVMScalableVectorType(element.raw(), len),

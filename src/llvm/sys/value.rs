@@ -1,6 +1,8 @@
 //! Values in general, and constants.
 
-use llvm_sys::core::{LLVMBasicBlockAsValue, LLVMGetBasicBlockParent, LLVMGetValueName2, LLVMSetValueName2, LLVMTypeOf};
+use llvm_sys::core::{
+    LLVMBasicBlockAsValue, LLVMGetBasicBlockParent, LLVMGetValueName2, LLVMSetValueName2, LLVMTypeOf,
+};
 
 use super::{Block, Bytes, Context, Module, Parts, Slice, Type, Value, Words};
 use crate::ir::Int;

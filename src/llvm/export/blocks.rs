@@ -1,0 +1,155 @@
+//! Blocks and the edges between them.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::function::FunctionExporter;
+use super::{Exporter, Made};
+use crate::dialect::Traits;
+use crate::ir::{Block, Body, Edge, Flags, OpRef, Opcode};
+use crate::llvm::sys::{self, Slice};
+use crate::llvm::tables::{instruction_of, opcode_to_llvm};
+
+/// LLVM's block for each of a function's. A bridge has none.
+pub(super) type Blocks<'c> = SecondaryMap<Block, Option<sys::Block<'c>>>;
+
+/// How control goes along an edge in LLVM.
+pub(super) struct Route<'c> {
+    /// The successor of LLVM's terminator: the edge's target, or a detour to it.
+    pub block: sys::Block<'c>,
+    /// The edge that reaches the target, after any bridges.
+    edge: Edge,
+}
+
+/// The blocks that exist only because MLIR cannot pass a terminator's result along its own edge.
+fn bridges(body: &Body) -> EntitySet<Block> {
+    let terminators = || body.root().blocks().filter_map(|block| Some(body.op(body.last_op(block)?)));
+    let calls = terminators().filter(|op| matches!(instruction_of(op.opcode()), Opcode::Invoke | Opcode::CallBr));
+    let is_empty = |block| {
+        body.block_args(block).is_empty()
+            && body.ops(block).all(|op| match op.opcode() {
+                Opcode::Br => op.has_attr("rt.bridge"),
+                _ => op.is(Traits::DEBUG) && op.context().entry(op.context().loc_fields(op.loc()), "fills").is_some(),
+            })
+    };
+    let targets = |op: OpRef<'_>| op.edges().iter().map(|&edge| body.edge_target(edge)).collect::<SmallVec<[_; 2]>>();
+    let (mut pending, mut found): (Vec<_>, _) =
+        (calls.flat_map(targets).filter(|&block| is_empty(block)).collect(), EntitySet::new());
+    if pending.is_empty() {
+        return found;
+    }
+    let mut entries = SecondaryMap::<Block, u32>::new();
+    terminators().flat_map(targets).for_each(|target| entries[target] += 1);
+    while let Some(block) = pending.pop() {
+        if entries[block] == 1 && is_empty(block) {
+            found.insert(block);
+            pending.extend(body.block_edges(block).iter().map(|&edge| body.edge_target(edge)));
+        }
+    }
+    found
+}
+
+/// A function's blocks in LLVM. They are made on the first call, which may be for the address of one.
+pub(super) fn blocks_of<'c>(body: &Body, function: sys::Value<'c>) -> Blocks<'c> {
+    let (bridges, mut made) = (bridges(body), function.blocks().into_iter());
+    let mut blocks = Blocks::with_capacity(body.block_count());
+    for block in body.root().blocks().filter(|&block| !bridges.contains(block)) {
+        blocks[block] = Some(made.next().unwrap_or_else(|| function.append_block()));
+    }
+    blocks
+}
+
+/// Each reachable block after those that dominate it, then the others: the order in which `mlir-translate` meets
+/// intrinsics, and so declares them.
+pub(super) fn reverse_postorder(body: &Body) -> Vec<Block> {
+    let (mut order, mut stack) = (Vec::with_capacity(body.block_count()), Vec::new());
+    let mut seen = EntitySet::with_capacity(body.block_count());
+    for root in body.root().blocks() {
+        let start = order.len();
+        stack.extend(seen.insert(root).then(|| (root, body.block_edges(root).iter())));
+        while let Some((block, edges)) = stack.last_mut() {
+            match edges.map(|&edge| body.edge_target(edge)).find(|&target| seen.insert(target)) {
+                Some(target) => stack.push((target, body.block_edges(target).iter())),
+                None => {
+                    order.push(*block);
+                    stack.pop();
+                }
+            }
+        }
+        order[start..].reverse();
+    }
+    order
+}
+
+impl<'c> Exporter<'c> {
+    /// The block that an `llvm.blockaddress` names.
+    pub(super) fn tagged_block(&mut self, op: OpRef<'c>) -> Made<sys::Block<'c>> {
+        let cx = self.cx;
+        let part = |name| cx.entry(op.attr("block_addr")?, name);
+        let function = self.address(part("function"))?;
+        let name = part("function").and_then(|function| cx.as_symbol(function)).ok_or("it names no function")?;
+        let body = self.symbol(name)?.body;
+        let tags = self.tagged_blocks.entry(name).or_insert_with(|| {
+            let blocks = function.is_function().then(|| blocks_of(body, function)).unwrap_or_default();
+            let tags = body.walk().filter(|op| op.opcode() == Opcode::BlockTag);
+            tags.filter_map(|tag| Some((tag.attr("tag")?, blocks[tag.block()?]?))).collect()
+        });
+        Ok(*part("tag").and_then(|tag| tags.get(&tag)).ok_or("no block has the tag of a block address")?)
+    }
+}
+
+impl<'c> FunctionExporter<'_, 'c> {
+    /// A phi has one input for each block before it, so a second edge to a block, with other values, takes a detour.
+    /// `mlir-translate` makes one even for the same values.
+    #[inline]
+    pub(super) fn routes(&mut self, terminator: OpRef<'c>) -> Made<SmallVec<[Route<'c>; 2]>> {
+        let (body, mut routes) = (self.body, SmallVec::new());
+        let mut first_edges = FxHashMap::default();
+        for &edge in terminator.edges() {
+            let mut edge = edge;
+            let mut block = loop {
+                match self.blocks[body.edge_target(edge)] {
+                    Some(block) => break block,
+                    None => edge = *body.block_edges(body.edge_target(edge)).first().ok_or("it leaves its function")?,
+                }
+            };
+            if terminator.edges().len() > 1 && !body.edge_args(edge).is_empty() {
+                let first = *first_edges.entry(block).or_insert(edge);
+                if first != edge && !(self.exporter.is_imported && body.edge_args(first) == body.edge_args(edge)) {
+                    block = self.function.append_block();
+                }
+            }
+            routes.push(Route { block, edge });
+        }
+        Ok(routes)
+    }
+
+    /// Gives the phis at the end of a route their inputs from the block at its start.
+    pub(super) fn follow(
+        &mut self,
+        source: sys::Block<'c>,
+        route: &Route<'c>,
+        location: Option<sys::Metadata<'c>>,
+    ) -> Made<()> {
+        let (body, target) = (self.body, self.body.edge_target(route.edge));
+        let detour_to = self.blocks[target].filter(|&block| block != route.block);
+        for (&phi, &input) in body.block_args(target).iter().zip(body.edge_args(route.edge)) {
+            let (phi, input) = (self.value(phi)?, self.value(input)?);
+            if detour_to.is_some() {
+                let passed = self.append_phi(route.block, input.ty(), Flags::empty(), None)?;
+                passed.add_incoming(input, source);
+                phi.add_incoming(passed, route.block);
+            } else {
+                phi.add_incoming(input, source);
+            }
+        }
+        if let Some(target) = detour_to {
+            let mut parts = sys::Parts::bare(opcode_to_llvm(Opcode::Br), self.exporter.ty(crate::ir::Type::VOID)?);
+            let successors = [target];
+            parts.successors = Slice::new(&successors);
+            self.exporter.target.append(route.block, &parts, location);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,310 @@
+//! Variables, aliases, ifuncs, constructors and the headers of functions.
+
+use rustc_hash::FxHashMap;
+
+use super::attributes::convention;
+use super::expressions::Constants;
+use super::function::FunctionExporter;
+use super::{Exporter, Made};
+use crate::Diagnostic;
+use crate::dialect::enums;
+use crate::ir::{Attr, AttrData, Body, OpRef, Opcode, Str, Type, TypeData};
+use crate::llvm::sys::{self, Bytes, Slice, SymbolKind, SymbolOperands, TypeKind, ValueKind};
+use crate::llvm::tables::{self, HOLDER, STRUCTORS};
+
+const EXTERNAL: u8 = 0;
+const APPENDING: u8 = 6;
+const EXTERN_WEAK: u8 = 9;
+
+#[derive(Clone, Copy)]
+pub(super) struct Symbol<'c> {
+    pub body: &'c Body,
+    pub meaning: Meaning<'c>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Meaning<'c> {
+    Address(sys::Value<'c>),
+    /// A global that only holds a constant, which nothing has asked for yet.
+    Holder,
+    /// The same while its constant is being made.
+    OpenHolder,
+    Held(sys::Value<'c>),
+}
+
+/// The selection kind of each comdat, by the two names of its path.
+type Comdats = FxHashMap<[Str; 2], u8>;
+
+/// LLVM's number for the word in an attribute, or zero if that is absent.
+fn word_number(op: OpRef<'_>, name: &str, words: &[&str]) -> Made<u8> {
+    op.attr(name).map_or(Ok(0), |word| position(op, name, word, words))
+}
+
+fn position(op: OpRef<'_>, name: &str, word: Attr, words: &[&str]) -> Made<u8> {
+    let found =
+        words.iter().position(|known| !known.is_empty() && Some(known.as_bytes()) == op.context().as_bytes(word));
+    found.map(|at| at as u8).ok_or_else(|| {
+        let words: Vec<_> = words.iter().copied().filter(|word| !word.is_empty()).collect();
+        format!("'{name}' must be one of: {}", words.join(", "))
+    })
+}
+
+/// Zero if the op states none.
+pub(super) fn alignment(op: OpRef<'_>) -> Made<u64> {
+    match op.int_attr("alignment").unwrap_or(0) as u64 {
+        bytes if bytes == 0 || (bytes.is_power_of_two() && bytes <= 1 << 32) => Ok(bytes),
+        bytes => Err(format!("its alignment, {bytes}, is not a power of two up to 2^32")),
+    }
+}
+
+fn address_space(op: OpRef<'_>, name: &str) -> Made<Option<u32>> {
+    match op.int_attr(name) {
+        space @ (None | Some(0..0x100_0000)) => Ok(space.map(|space| space as u32)),
+        _ => Err("its address space does not fit in 24 bits".into()),
+    }
+}
+
+/// The value that a global's or an alias's region returns.
+fn returned(body: &Body) -> Option<crate::ir::Value> {
+    body.op(body.last_op(body.root().blocks().next()?)?).operands().first().copied()
+}
+
+impl<'c> Exporter<'c> {
+    pub(super) fn export_symbols(&mut self) -> Result<(), Diagnostic> {
+        let bodies = &self.module.bodies;
+        let comdats = self.comdats();
+        let (mut declared, mut structors) = (Vec::with_capacity(bodies.len()), Vec::new());
+        self.symbols.reserve(bodies.len());
+        // mlir-translate puts constructors after every other variable.
+        let is_last =
+            |body: &&Body| !self.module.is_imported() && STRUCTORS.iter().any(|row| row.0 == body.root().opcode());
+        let (last, first): (Vec<_>, Vec<_>) = bodies.iter().partition(is_last);
+        for body in first.into_iter().chain(last) {
+            let root = body.root();
+            let value = match root.opcode() {
+                Opcode::Comdat => continue,
+                opcode @ (Opcode::GlobalCtors | Opcode::GlobalDtors) if structors.contains(&opcode) => continue,
+                opcode @ (Opcode::GlobalCtors | Opcode::GlobalDtors) => {
+                    structors.push(opcode);
+                    self.declare_structors(opcode).map(Some)
+                }
+                _ => self.declare(body, &comdats),
+            };
+            declared.extend(self.placed(root, value)?.map(|value| (body, value)));
+        }
+        for (body, value) in declared {
+            let defined = self.define(body, value);
+            self.placed(body.root(), defined)?;
+            if body.root().opcode() == Opcode::Func && body.root().blocks().next().is_some() {
+                FunctionExporter::new(self, body, value).run()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn comdats(&self) -> Comdats {
+        let holders = self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == Opcode::Comdat);
+        let selectors = holders.flat_map(|holder| holder.walk().skip(1).map(move |selector| (holder, selector)));
+        let entry = |(holder, selector): (OpRef<'_>, OpRef<'_>)| {
+            Some(([holder.symbol_name()?, selector.symbol_name()?], enums::COMDAT.of(selector, "comdat") as u8))
+        };
+        selectors.filter_map(entry).collect()
+    }
+
+    /// Makes a symbol that refers to nothing yet. A holder makes none.
+    fn declare(&mut self, body: &'c Body, comdats: &Comdats) -> Made<Option<sys::Value<'c>>> {
+        let root = body.root();
+        let (kind, type_name) = match root.opcode() {
+            Opcode::Func => (SymbolKind::Function, "function_type"),
+            Opcode::Global => (SymbolKind::Variable, "global_type"),
+            Opcode::Alias => (SymbolKind::Alias, "alias_type"),
+            Opcode::IFunc => (SymbolKind::IFunc, "i_func_type"),
+            _ => return Err("LLVM has no place for it outside a function".into()),
+        };
+        let name = root.symbol_name().ok_or("it has no name")?;
+        if self.is_imported && kind == SymbolKind::Variable && self.cx.bytes(name).starts_with(HOLDER.as_bytes()) {
+            self.symbols.insert(name, Symbol { body, meaning: Meaning::Holder });
+            return Ok(None);
+        }
+        let mut symbol = sys::Symbol {
+            kind,
+            name: Bytes::new(self.llvm_name(self.cx.bytes(name))),
+            value_type: Some(self.ty(root.type_attr(type_name).unwrap_or(Type::VOID))?),
+            ..common_parts(root)?
+        };
+        self.add_comdat(root, comdats, &mut symbol)?;
+        self.add_own_parts(body, &mut symbol)?;
+        let value = self.target.add_symbol(&symbol).ok_or("LLVM has no such symbol of its type")?;
+        self.symbols.insert(name, Symbol { body, meaning: Meaning::Address(value) });
+        Ok(Some(value))
+    }
+
+    fn add_comdat(&self, root: OpRef<'c>, comdats: &Comdats, symbol: &mut sys::Symbol<'c>) -> Made<()> {
+        let Some(reference) = root.attr("comdat").or_else(|| root.attr("rt.comdat")) else { return Ok(()) };
+        let path = match self.cx.attr_data(reference) {
+            AttrData::Symbol(path) => <[Str; 2]>::try_from(&path[..]).ok(),
+            _ => None,
+        };
+        let (path, &selection) =
+            path.and_then(|path| comdats.get_key_value(&path)).ok_or("its comdat is not defined")?;
+        symbol.comdat = Bytes::new(self.llvm_name(self.cx.bytes(path[1])));
+        (symbol.has_comdat, symbol.comdat_selection) = (true, selection);
+        Ok(())
+    }
+
+    /// The parts that only one kind of symbol has.
+    fn add_own_parts(&mut self, body: &'c Body, symbol: &mut sys::Symbol<'c>) -> Made<()> {
+        let root = body.root();
+        symbol.address_space = match symbol.kind {
+            SymbolKind::Function => {
+                symbol.function_attributes = self.attribute_list(root, None)?;
+                symbol.convention = convention(root)?.into();
+                if let Some(collector) = root.bytes_attr("garbageCollector") {
+                    (symbol.has_collector, symbol.collector) = (true, Bytes::new(collector));
+                }
+                let by_default = if self.is_imported { 0 } else { self.target.program_address_space() };
+                address_space(root, "rt.addr_space")?.unwrap_or(by_default)
+            }
+            SymbolKind::Variable => {
+                symbol.variable_attributes = self.own_attributes(root)?;
+                symbol.constant = root.has_attr("constant");
+                symbol.externally_initialized = root.has_attr("externally_initialized");
+                symbol.code_model = word_number(root, "rt.code_model", tables::CODE_MODELS)?;
+                address_space(root, "addr_space")?.unwrap_or(0)
+            }
+            SymbolKind::Alias => match returned(body).map(|aliasee| self.cx.type_data(body.value_type(aliasee))) {
+                Some(&TypeData::Ptr(space)) => space,
+                _ => return Err("its region must return a pointer".into()),
+            },
+            SymbolKind::IFunc => address_space(root, "address_space")?.unwrap_or(0),
+        };
+        Ok(())
+    }
+
+    /// Gives a symbol its attachments and whatever it refers to, apart from a function's code.
+    fn define(&mut self, body: &'c Body, symbol: sys::Value<'c>) -> Made<()> {
+        let root = body.root();
+        let mut constant = |name| root.attr(name).map(|attr| self.constant_attr(attr)).transpose();
+        let mut operands = SymbolOperands::default();
+        match root.opcode() {
+            Opcode::Func => {
+                operands.personality = constant("personality")?.or(constant("rt.personality")?);
+                (operands.prefix, operands.prologue) = (constant("rt.prefix")?, constant("rt.prologue")?);
+            }
+            Opcode::IFunc => operands.definition = constant("resolver")?,
+            Opcode::Alias => operands.definition = self.initializer(body)?,
+            Opcode::Global => {
+                operands.definition = match (enums::LINKAGE.of(root, "linkage") as u8, self.initializer(body)?) {
+                    (EXTERN_WEAK, _) | (EXTERNAL, None) => None,
+                    (_, None) => symbol.value_type().and_then(|ty| ty.filler(ValueKind::Undef)),
+                    (_, initializer) => initializer,
+                }
+            }
+            opcode => operands.definition = Some(self.structors(opcode, symbol)?),
+        }
+        let has_operands = operands.definition.is_some() || root.opcode() == Opcode::Func;
+        if has_operands && !symbol.set_symbol_operands(&operands) {
+            return Err("its definition does not have its type".into());
+        }
+        let attachments = self.general_attachments(root.attr("rt.md"))?;
+        self.attach(symbol, &attachments)
+    }
+
+    fn initializer(&mut self, body: &'c Body) -> Made<Option<sys::Value<'c>>> {
+        let root = body.root();
+        match (root.attr("value").zip(root.type_attr("global_type")), returned(body)) {
+            (Some((value, ty)), _) => self.literal(value, ty).map(Some),
+            (_, Some(value)) => Constants::new(body).get(self, value).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn symbol(&self, name: Str) -> Made<Symbol<'c>> {
+        self.symbols
+            .get(&name)
+            .copied()
+            .ok_or_else(|| format!("the module has no function or global @{}", self.cx.text(name)))
+    }
+
+    /// The address of the symbol in `@name`.
+    pub(super) fn address(&self, reference: Option<Attr>) -> Made<sys::Value<'c>> {
+        let name = reference.and_then(|reference| self.cx.as_symbol(reference)).ok_or("it names no symbol")?;
+        match self.symbol(name)?.meaning {
+            Meaning::Address(address) => Ok(address),
+            _ => Err(format!("@{} only holds a constant, and has no address", self.cx.text(name))),
+        }
+    }
+
+    /// The address of a symbol, or the constant in a holder.
+    pub(super) fn symbol_constant(&mut self, name: Str) -> Made<sys::Value<'c>> {
+        let symbol = self.symbol(name)?;
+        match symbol.meaning {
+            Meaning::Address(constant) | Meaning::Held(constant) => Ok(constant),
+            Meaning::OpenHolder => Err(format!("the constant in @{} contains itself", self.cx.text(name))),
+            Meaning::Holder => {
+                self.symbols.insert(name, Symbol { meaning: Meaning::OpenHolder, ..symbol });
+                let constant = crate::llvm::with_stack(|| self.initializer(symbol.body))?;
+                let constant = constant.ok_or_else(|| format!("@{} holds no constant", self.cx.text(name)))?;
+                self.symbols.insert(name, Symbol { meaning: Meaning::Held(constant), ..symbol });
+                Ok(constant)
+            }
+        }
+    }
+
+    /// The priority, function and data of each constructor or destructor, from all the ops that list them.
+    fn structor_entries(&self, opcode: Opcode) -> Vec<[Attr; 3]> {
+        let property = STRUCTORS.iter().find(|row| row.0 == opcode).map_or("", |row| row.1);
+        let lists = self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == opcode);
+        let entries = |list: OpRef<'c>| {
+            list.items_attr("priorities").iter().zip(list.items_attr(property)).zip(list.items_attr("data"))
+        };
+        lists.flat_map(entries).map(|((&priority, &function), &data)| [priority, function, data]).collect()
+    }
+
+    fn declare_structors(&mut self, opcode: Opcode) -> Made<sys::Value<'c>> {
+        let space = if self.is_imported { 0 } else { self.target.program_address_space() };
+        let entry = self.ty(self.cx.struct_type(&[Type::I32, self.cx.ty(TypeData::Ptr(space)), Type::PTR]))?;
+        let symbol = sys::Symbol {
+            name: Bytes::new(STRUCTORS.iter().find(|row| row.0 == opcode).map_or(&[], |row| row.2.as_bytes())),
+            value_type: self.context.ty(TypeKind::Array(self.structor_entries(opcode).len() as u64, entry)),
+            linkage: APPENDING,
+            ..Default::default()
+        };
+        Ok(self.target.add_symbol(&symbol).ok_or("LLVM has no such variable")?)
+    }
+
+    fn structors(&mut self, opcode: Opcode, variable: sys::Value<'c>) -> Made<sys::Value<'c>> {
+        const UNFIT: &str = "an entry is in the wrong address space";
+        let Some((list, TypeKind::Array(_, entry))) = variable.value_type().map(|list| (list, list.kind())) else {
+            return Err(UNFIT.into());
+        };
+        let mut entries = Vec::new();
+        for [priority, function, data] in self.structor_entries(opcode) {
+            let fields =
+                [self.literal(priority, Type::I32)?, self.address(Some(function))?, self.literal(data, Type::PTR)?];
+            entries.push(entry.aggregate(Slice::new(&fields)).ok_or(UNFIT)?);
+        }
+        Ok(list.aggregate(Slice::new(&entries)).ok_or(UNFIT)?)
+    }
+}
+
+/// The parts that every kind of symbol may have.
+fn common_parts(root: OpRef<'_>) -> Made<sys::Symbol<'_>> {
+    let text = |name| Bytes::new(root.bytes_attr(name).unwrap_or_default());
+    let sanitizers =
+        root.items_attr("rt.sanitizer").iter().map(|&word| position(root, "rt.sanitizer", word, tables::SANITIZERS));
+    let tls_model = word_number(root, "rt.tls_model", tables::TLS_MODELS)?;
+    Ok(sys::Symbol {
+        section: text("section"),
+        partition: text("rt.partition"),
+        alignment: alignment(root)?,
+        linkage: enums::LINKAGE.of(root, "linkage") as u8,
+        visibility: enums::VISIBILITY.of(root, "visibility_") as u8,
+        unnamed_addr: enums::UNNAMED_ADDR.of(root, "unnamed_addr") as u8,
+        dll_storage: word_number(root, "rt.dll", tables::DLL_STORAGE)?,
+        tls_model: if root.has_attr("thread_local_") { tls_model.max(1) } else { 0 },
+        sanitizers: sanitizers.into_iter().try_fold(0, |bits, bit| bit.map(|bit| bits | 1 << bit))?,
+        dso_local: root.has_attr("dso_local"),
+        ..Default::default()
+    })
+}

@@ -3,6 +3,7 @@
 //! `args` reads the flags, and a `job` takes one file from input to output. All that needs LLVM is in `backend`, which
 //! has a stand-in for builds without it.
 
+mod annotate;
 mod args;
 #[cfg_attr(feature = "llvm", path = "llvm/mod.rs")]
 #[cfg_attr(not(feature = "llvm"), path = "no_llvm.rs")]

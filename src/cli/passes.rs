@@ -3,6 +3,7 @@
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
+use super::annotate;
 use crate::Error;
 use crate::pass::{Pipeline, registry};
 
@@ -32,6 +33,7 @@ impl clap::Args for PassArgs {
         let passes = registry::all().map(|entry| with_options(flag(entry.name, entry.help)));
         command
             .args(passes)
+            .args(annotate::flags())
             .arg(flag(PIPELINE, "Passes in mlir-opt's syntax, or as a plain list").short('p').value_name("PIPELINE"))
     }
 
@@ -51,13 +53,18 @@ impl clap::FromArgMatches for PassArgs {
         let mut given: Vec<_> =
             names.flat_map(|name| uses(matches, name).map(move |(place, value)| (place, name, value))).collect();
         given.sort_unstable();
-        for (_, name, value) in given {
+        let mut annotations = annotate::passes(matches).into_iter().peekable();
+        for (place, name, value) in given {
+            while let Some((_, pass)) = annotations.next_if(|annotation| annotation.0 < place) {
+                self.pipeline.push(pass);
+            }
             let pushed = match name {
                 PIPELINE => self.pipeline.push_text(value).map(drop),
                 _ => self.pipeline.push_named(name, value),
             };
             pushed.map_err(|error| usage_error(&error))?;
         }
+        annotations.for_each(|(_, pass)| _ = self.pipeline.push(pass));
         Ok(())
     }
 }

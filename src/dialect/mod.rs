@@ -33,6 +33,7 @@ pub(crate) mod flow;
 mod func;
 mod intrinsics;
 mod llvm;
+pub(crate) mod llvm_attributes;
 pub(crate) mod memref;
 mod rt;
 mod scf;

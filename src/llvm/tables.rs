@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::sys::{Marks, RecordKind};
 use crate::dialect::enums;
+pub(super) use crate::dialect::llvm_attributes::{FUNCTION_ATTRIBUTES, Spelling};
 use crate::ir::{Flags, Opcode};
 
 /// A phi's opcode in LLVM. In the dialect it is a block argument.
@@ -119,59 +120,6 @@ pub(super) const STRUCTORS: [(Opcode, &str, &str); 2] =
 /// The intrinsics whose op is not named `llvm.intr.` and then LLVM's name.
 pub(super) const RENAMED_INTRINSICS: [(Opcode, &str); 3] =
     [(Opcode::VaCopy, "llvm.va_copy"), (Opcode::VaStart, "llvm.va_start"), (Opcode::VaEnd, "llvm.va_end")];
-
-/// How a property spells the value of one of LLVM's function attributes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Spelling {
-    /// A unit property for one of LLVM's own attributes.
-    Flag,
-    /// A unit property for a string attribute with no value.
-    TextFlag,
-    Text,
-    /// `true` or `false`, for that text.
-    Bool,
-    FramePointer,
-    Features,
-    Memory,
-    UnwindTable,
-    VScale,
-}
-
-/// The properties of functions and calls that stand for attributes: the property, LLVM's name, and the spelling.
-pub(super) const FUNCTION_ATTRIBUTES: &[(&str, &str, Spelling)] = &[
-    ("no_inline", "noinline", Spelling::Flag),
-    ("always_inline", "alwaysinline", Spelling::Flag),
-    ("inline_hint", "inlinehint", Spelling::Flag),
-    ("no_unwind", "nounwind", Spelling::Flag),
-    ("will_return", "willreturn", Spelling::Flag),
-    ("optimize_none", "optnone", Spelling::Flag),
-    ("convergent", "convergent", Spelling::Flag),
-    ("memory_effects", "memory", Spelling::Memory),
-    ("uwtable_kind", "uwtable", Spelling::UnwindTable),
-    ("vscale_range", "vscale_range", Spelling::VScale),
-    ("frame_pointer", "frame-pointer", Spelling::FramePointer),
-    ("target_features", "target-features", Spelling::Features),
-    ("target_cpu", "target-cpu", Spelling::Text),
-    ("tune_cpu", "tune-cpu", Spelling::Text),
-    ("reciprocal_estimates", "reciprocal-estimates", Spelling::Text),
-    ("prefer_vector_width", "prefer-vector-width", Spelling::Text),
-    ("denormal_fp_math", "denormal-fp-math", Spelling::Text),
-    ("denormal_fp_math_f32", "denormal-fp-math-f32", Spelling::Text),
-    ("fp_contract", "fp-contract", Spelling::Text),
-    ("instrument_function_entry", "instrument-function-entry", Spelling::Text),
-    ("instrument_function_exit", "instrument-function-exit", Spelling::Text),
-    ("no_infs_fp_math", "no-infs-fp-math", Spelling::Bool),
-    ("no_nans_fp_math", "no-nans-fp-math", Spelling::Bool),
-    ("no_signed_zeros_fp_math", "no-signed-zeros-fp-math", Spelling::Bool),
-    ("arm_streaming", "aarch64_pstate_sm_enabled", Spelling::TextFlag),
-    ("arm_locally_streaming", "aarch64_pstate_sm_body", Spelling::TextFlag),
-    ("arm_streaming_compatible", "aarch64_pstate_sm_compatible", Spelling::TextFlag),
-    ("arm_new_za", "aarch64_new_za", Spelling::TextFlag),
-    ("arm_in_za", "aarch64_in_za", Spelling::TextFlag),
-    ("arm_out_za", "aarch64_out_za", Spelling::TextFlag),
-    ("arm_inout_za", "aarch64_inout_za", Spelling::TextFlag),
-    ("arm_preserves_za", "aarch64_preserves_za", Spelling::TextFlag),
-];
 
 /// The parts of `memory(…)` in MLIR's order, each with the place of its two bits in LLVM's number.
 pub(super) const MEMORY_PARTS: [(&str, u32); 6] =

@@ -1,5 +1,6 @@
 //! Transforming a module: the built-in passes, passes of your own, and pipelines of both.
 
+pub(crate) mod annotate;
 mod options;
 mod pipeline;
 pub(crate) mod registry;

@@ -22,7 +22,7 @@ pub(crate) struct Entry {
 const CLEAN_UP: &[Entry] = &[];
 
 /// Every table of passes.
-const TABLES: &[&[Entry]] = &[CLEAN_UP, crate::lower::PASSES];
+const TABLES: &[&[Entry]] = &[CLEAN_UP, crate::lower::PASSES, super::annotate::PASSES];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Entry> {
     TABLES.iter().copied().flatten()

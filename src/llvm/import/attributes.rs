@@ -42,13 +42,6 @@ fn captures(cx: &Context, bits: u64) -> Attr {
     parts.finish()
 }
 
-fn target_features(cx: &Context, text: &[u8]) -> Option<Attr> {
-    let features = text.split(|&byte| byte == b',');
-    let is_exact = features.clone().all(|feature| matches!(feature, [b'+' | b'-', ..]));
-    let list = is_exact.then(|| cx.array_attr(features.map(|feature| cx.string_attr(feature))))?;
-    Some(cx.dialect_attr("llvm.target_features", [("features", list)]))
-}
-
 /// The value of the property that stands for an attribute, if it can state this one exactly.
 fn property_value(cx: &Context, spelling: Spelling, parts: &AttributeParts<'_>) -> Option<Attr> {
     let (text, number) = (parts.text.get(), parts.number);
@@ -57,13 +50,6 @@ fn property_value(cx: &Context, spelling: Spelling, parts: &AttributeParts<'_>) 
         return None;
     }
     match spelling {
-        Spelling::Flag | Spelling::TextFlag => text.is_empty().then_some(Attr::UNIT),
-        Spelling::Text => Some(cx.string_attr(text)),
-        Spelling::Bool => {
-            str::from_utf8(text).ok()?.parse::<bool>().ok().map(|value| cx.int_attr(Type::I1, value.into()))
-        }
-        Spelling::FramePointer => enums::FRAME_POINTER.attr(cx, enums::FRAME_POINTER.value(text)?),
-        Spelling::Features => target_features(cx, text),
         Spelling::UnwindTable => enums::UNWIND_TABLE.attr(cx, number as i64),
         Spelling::Memory => {
             let parts = MEMORY_PARTS.map(|(part, shift)| (part, cx.keyword_attr(memory_access(number, shift))));
@@ -73,6 +59,7 @@ fn property_value(cx: &Context, spelling: Spelling, parts: &AttributeParts<'_>) 
             let bound = |value: u64| cx.int_attr(Type::I32, value as i64);
             Some(cx.dialect_attr("llvm.vscale_range", [("minRange", bound(number >> 32)), ("maxRange", bound(number))]))
         }
+        _ => spelling.of_text(cx, text),
     }
 }
 

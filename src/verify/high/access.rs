@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Diagnostic;
 use crate::dialect::access::Access;
 use crate::dialect::flow::hands_on;
 use crate::ir::{Attr, OpRef, Opcode, Str, Value};
 use crate::verify::{Check, Verifier, op_error};
+use crate::{Diagnostic, Severity};
 
 /// What is known about the buffer that a value refers to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,41 +43,54 @@ fn origins(function: OpRef<'_>, params: &[Value], promises: &[Access], promise: 
     origins
 }
 
-/// The memref whose data an op changes, and the verb for that.
-fn written(op: OpRef<'_>) -> Option<(Value, &'static str)> {
+/// The memref whose data an op changes.
+fn written(op: OpRef<'_>) -> Option<Value> {
     match op.opcode() {
-        Opcode::MemRefStore | Opcode::MemRefCopy => Some((op.operands()[1], "writes to")),
-        Opcode::MemRefDealloc => Some((op.operands()[0], "frees")),
+        Opcode::MemRefStore | Opcode::MemRefCopy => Some(op.operands()[1]),
+        Opcode::MemRefDealloc => Some(op.operands()[0]),
         _ => None,
     }
 }
 
-fn read(op: OpRef<'_>) -> Option<(Value, &'static str)> {
-    matches!(op.opcode(), Opcode::MemRefLoad | Opcode::MemRefCopy).then(|| (op.operands()[0], "reads from"))
+fn read(op: OpRef<'_>) -> Option<Value> {
+    matches!(op.opcode(), Opcode::MemRefLoad | Opcode::MemRefCopy).then(|| op.operands()[0])
 }
 
-/// The first op whose use of a memref goes against `promise`.
-fn first_breach(
-    function: OpRef<'_>,
-    promises: &[Access],
+/// The first op whose use of a memref goes against an argument's `promise`, with the position of that argument.
+fn first_breach<'a>(
+    function: OpRef<'a>,
     promise: Access,
-    uses: fn(OpRef<'_>) -> Option<(Value, &'static str)>,
-) -> Option<Diagnostic> {
-    let (cx, body) = (function.context(), function.body());
+    uses: fn(OpRef<'_>) -> Option<Value>,
+) -> Option<(usize, OpRef<'a>)> {
+    let promises: Vec<_> =
+        function.items_attr("arg_attrs").iter().map(|&dict| Access::of(function.context(), dict)).collect();
     let entry = function.blocks().next().filter(|_| promises.iter().any(|made| made.contains(promise)))?;
-    let params = body.block_args(entry);
-    let origins = origins(function, params, promises, promise);
-    function.walk().find_map(|op| {
-        let (memref, verb) = uses(op)?;
-        let Origin::Argument(position) = *origins.get(&memref)? else { return None };
-        let name = promise.spelling_in(cx, function.items_attr("arg_attrs")[position])?;
-        let argument = match body.value_name(params[position]) {
-            Str::EMPTY => format!("argument #{position}"),
-            own => format!("argument #{position} (%{})", cx.text(own)),
-        };
-        let note = Diagnostic::note(format!("{argument} is declared '{name}' here")).at(function);
-        Some(op_error(op, format_args!("{verb} {argument}, which is '{name}'")).with_note(note))
+    let origins = origins(function, function.body().block_args(entry), &promises, promise);
+    function.walk().find_map(|op| match *origins.get(&uses(op)?)? {
+        Origin::Argument(position) => Some((position, op)),
+        Origin::Other => None,
     })
+}
+
+/// The first op of a valid `func.func` that changes a `readonly` argument, with the position of that argument.
+pub(crate) fn write_to_readonly(function: OpRef<'_>) -> Option<(usize, OpRef<'_>)> {
+    first_breach(function, Access::READ_ONLY, written)
+}
+
+fn report(function: OpRef<'_>, promise: Access, (position, op): (usize, OpRef<'_>)) -> Diagnostic {
+    let (cx, body) = (function.context(), function.body());
+    let name = promise.spelling_in(cx, function.items_attr("arg_attrs")[position]).unwrap_or_default();
+    let argument = match function.blocks().next().map(|entry| body.value_name(body.block_args(entry)[position])) {
+        None | Some(Str::EMPTY) => format!("argument #{position}"),
+        Some(own) => format!("argument #{position} (%{})", cx.text(own)),
+    };
+    let verb = match op.opcode() {
+        Opcode::MemRefDealloc => "frees",
+        _ if promise == Access::READ_ONLY => "writes to",
+        _ => "reads from",
+    };
+    let note = Diagnostic::note(format!("{argument} is declared '{name}' here")).at(function);
+    op_error(op, format_args!("{verb} {argument}, which is '{name}'")).with_note(note)
 }
 
 impl<'m> Verifier<'m> {
@@ -98,7 +111,6 @@ impl<'m> Verifier<'m> {
     /// Checks a `func.func` whose ops are all valid.
     pub(in crate::verify) fn access_modes(&mut self, function: OpRef<'m>) -> Check {
         let (cx, dicts) = (self.cx, function.items_attr("arg_attrs"));
-        let promises: Vec<_> = dicts.iter().map(|&dict| Access::of(cx, dict)).collect();
         for (position, &dict) in dicts.iter().enumerate() {
             if let [Some(read), Some(write)] =
                 [Access::READ_ONLY, Access::WRITE_ONLY].map(|it| it.spelling_in(cx, dict))
@@ -106,11 +118,11 @@ impl<'m> Verifier<'m> {
                 fail!(function, "argument #{position} cannot be both '{read}' and '{write}'");
             }
         }
-        let reading = first_breach(function, &promises, Access::WRITE_ONLY, read);
-        self.warnings.extend(reading.map(|found| {
+        if let Some(breach) = first_breach(function, Access::WRITE_ONLY, read) {
             let reason = Diagnostic::note("that is sound only for data that the function has written itself");
-            Diagnostic { severity: crate::Severity::Warning, ..found }.with_note(reason)
-        }));
-        first_breach(function, &promises, Access::READ_ONLY, written).map_or(Ok(()), Err)
+            let warning = Diagnostic { severity: Severity::Warning, ..report(function, Access::WRITE_ONLY, breach) };
+            self.warnings.push(warning.with_note(reason));
+        }
+        write_to_readonly(function).map_or(Ok(()), |breach| Err(report(function, Access::READ_ONLY, breach)))
     }
 }

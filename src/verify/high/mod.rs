@@ -7,6 +7,8 @@ mod scf;
 mod spirv;
 mod views;
 
+pub(crate) use access::write_to_readonly;
+
 use super::{Check, Verifier, control};
 use crate::dialect::signature::Class;
 use crate::ir::{OpRef, Opcode, Str, Type, TypeData, Value};

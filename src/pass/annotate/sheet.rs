@@ -1,0 +1,242 @@
+//! The three forms of file, read into rows that all look alike.
+
+use rustc_hash::FxHashMap;
+
+use super::catalog::{Attribute, Value};
+use super::records::{self, Record, is_one_name, on_line};
+use crate::{Diagnostic, Position, Result, Source};
+
+const MOST_TITLE_ROWS: usize = 20;
+
+/// How a file is laid out.
+pub(crate) enum Form {
+    /// `index,function,value`, for the attribute of this name.
+    OneAttribute(String),
+    /// A header with a `Function` column, and a column for each attribute.
+    Columns,
+    /// `function,attribute` or `function,attribute=value`.
+    Pairs,
+}
+
+pub(super) struct Row {
+    pub offset: u32,
+    pub function: String,
+    /// A position or a name; empty for the function itself.
+    pub argument: String,
+    /// Each is a place in [`Sheet::attributes`], and what the row asks of that.
+    pub values: Vec<(usize, Value)>,
+    /// It may be a header, and so need not match a function.
+    pub may_be_header: bool,
+}
+
+pub(super) struct Sheet {
+    source: Source,
+    pub attributes: Vec<Attribute>,
+    places: FxHashMap<String, usize>,
+    pub rows: Vec<Row>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Column {
+    Function,
+    Argument,
+    Index,
+    Unnamed,
+    Attribute(usize),
+}
+
+fn is_function_heading(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("function")
+}
+
+fn is_header(record: &Record) -> bool {
+    record.width() > 1 && record.cells().any(is_function_heading)
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.starts_with(|letter: char| letter.is_ascii_digit()) && cell.parse::<f64>().is_ok()
+}
+
+impl Sheet {
+    pub(super) fn read(source: Source, form: &Form) -> Result<Self> {
+        let records = records::read(&source, |record| match form {
+            Form::OneAttribute(_) => usize::from(
+                record.width() > 2 && record.cells().take(2).skip_while(|cell| cell.is_empty()).all(is_one_name),
+            ),
+            Form::Columns => usize::from(is_header(record)),
+            Form::Pairs => usize::from(record.width() > 1 && is_one_name(record.cell(0))),
+        })?;
+        let (attributes, places, rows, warnings) = Default::default();
+        let mut sheet = Self { source, attributes, places, rows, warnings };
+        match form {
+            Form::OneAttribute(name) => sheet.read_one_attribute(&records, name.trim()),
+            Form::Columns => sheet.read_columns(&records),
+            Form::Pairs => sheet.read_pairs(&records),
+        }?;
+        Ok(sheet)
+    }
+
+    /// Places a message on the line of a row.
+    pub(super) fn at(&self, offset: u32, diagnostic: Diagnostic) -> Diagnostic {
+        on_line(&self.source, offset, diagnostic)
+    }
+
+    pub(super) fn whole_file(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at_position(Position::new(self.source.name(), 0, 0))
+    }
+
+    pub(super) fn error(&self, offset: u32, message: impl Into<String>) -> Diagnostic {
+        self.at(offset, Diagnostic::error(message))
+    }
+
+    fn attribute(&mut self, name: &str, offset: u32) -> usize {
+        if let Some(&place) = self.places.get(name) {
+            return place;
+        }
+        let attribute = Attribute::named(name);
+        // `NoInline` and `noinline` share a place.
+        let place = *self.places.entry(attribute.name.clone()).or_insert(self.attributes.len());
+        self.places.insert(name.to_owned(), place);
+        if place == self.attributes.len() {
+            if let Some(meant) = attribute.likely_meant() {
+                let message =
+                    format!("'{name}' becomes a string attribute, which LLVM ignores; did you mean '{meant}'?");
+                self.warnings.push(self.at(offset, Diagnostic::warning(message)));
+            }
+            self.attributes.push(attribute);
+        }
+        place
+    }
+
+    fn add_row(
+        &mut self,
+        offset: u32,
+        function: &str,
+        argument: &str,
+        values: Vec<(usize, Value)>,
+    ) -> Result<(), Diagnostic> {
+        if function.is_empty() && !values.is_empty() {
+            return Err(self.error(offset, "the row names no function"));
+        }
+        let row = || Row { offset, function: function.into(), argument: argument.into(), values, may_be_header: false };
+        self.rows.extend((!function.is_empty()).then(row));
+        Ok(())
+    }
+
+    fn value(&self, offset: u32, attribute: usize, cell: &str) -> Result<(usize, Value), Diagnostic> {
+        self.attributes[attribute]
+            .read(cell)
+            .map(|value| (attribute, value))
+            .map_err(|problem| self.error(offset, problem))
+    }
+
+    fn read_one_attribute(&mut self, records: &[Record], name: &str) -> Result<(), Diagnostic> {
+        if name.is_empty() {
+            let message = "the attribute for this file has no name; give one with --func-annotate-attribute-name";
+            return Err(self.error(records.first().map_or(0, |first| first.offset), message));
+        }
+        let attribute = self.attribute(name, 0);
+        let is_full = |record: &Record| !record.cell(1).is_empty() && !record.cell(2).is_empty();
+        let is_numbered = |record: &Record| is_number(record.cell(0)) && !record.cell(1).is_empty();
+        let Some(first_full) = records.iter().position(is_full) else {
+            let Some(first) = records.first().filter(|_| !records.iter().any(is_numbered)) else { return Ok(()) };
+            return Err(self.error(first.offset, "expected three columns: an index, a function and a value"));
+        };
+        // Whatever comes before the numbered rows may be a title or a header. Without numbers, the first full row may.
+        let numbered = records.iter().position(is_numbered).filter(|&at| at < first_full + MOST_TITLE_ROWS);
+        let preamble = &records[..numbered.unwrap_or(first_full + 1)];
+        let has_more_columns = preamble.iter().rfind(|record| is_full(record)).is_some_and(|header| header.width() > 3);
+        for (at, record) in records.iter().enumerate() {
+            let (function, may_be_header) = (record.cell(1), at < preamble.len());
+            let cell = if has_more_columns { record.cell(2).to_owned() } else { record.rest(2) };
+            match self.value(record.offset, attribute, &cell) {
+                _ if cell.is_empty() || is_function_heading(function) && !is_numbered(record) => {}
+                Ok(value) if may_be_header => {
+                    let (function, argument) = (function.to_owned(), String::new());
+                    self.rows.push(Row {
+                        offset: record.offset,
+                        function,
+                        argument,
+                        values: vec![value],
+                        may_be_header,
+                    });
+                }
+                _ if may_be_header => {}
+                value => self.add_row(record.offset, function, "", vec![value?])?,
+            }
+        }
+        Ok(())
+    }
+
+    fn read_columns(&mut self, records: &[Record]) -> Result<(), Diagnostic> {
+        let Some(start) = records.iter().position(is_header) else {
+            let message = "expected a header with a 'Function' column and a column for each attribute";
+            let hint = Diagnostic::note("a file of 'function,attribute' rows is read with --forceattrs-csv-path");
+            return Err(self.error(records.first().map_or(0, |first| first.offset), message).with_note(hint));
+        };
+        let (header, columns) = (&records[start], self.columns(&records[start])?);
+        let repeats_header = |record: &&Record| record.cells().eq(header.cells());
+        for record in records[start + 1..].iter().filter(|record| !repeats_header(record)) {
+            let (mut function, mut argument, mut values) = ("", "", Vec::new());
+            for (at, cell) in record.cells().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+                match columns.get(at) {
+                    Some(Column::Function) => function = cell,
+                    Some(Column::Argument) => argument = cell,
+                    Some(Column::Index) => {}
+                    Some(&Column::Attribute(attribute)) => values.push(self.value(record.offset, attribute, cell)?),
+                    // Data-frame libraries number the rows in a first column with no heading.
+                    Some(Column::Unnamed) if at == 0 && is_number(cell) => {}
+                    _ => return Err(self.unnamed_column(header, record, at)),
+                }
+            }
+            self.add_row(record.offset, function, argument, values)?;
+        }
+        Ok(())
+    }
+
+    fn columns(&mut self, header: &Record) -> Result<Vec<Column>, Diagnostic> {
+        let mut columns = Vec::new();
+        for heading in header.cells() {
+            let column = match heading.to_ascii_lowercase().as_str() {
+                "function" => Column::Function,
+                "argument" => Column::Argument,
+                "index" => Column::Index,
+                "" => Column::Unnamed,
+                _ => Column::Attribute(self.attribute(heading, header.offset)),
+            };
+            if matches!(column, Column::Function | Column::Argument) && columns.contains(&column) {
+                return Err(self.error(header.offset, format!("the header has two '{heading}' columns")));
+            }
+            columns.push(column);
+        }
+        Ok(columns)
+    }
+
+    fn unnamed_column(&self, header: &Record, record: &Record, at: usize) -> Diagnostic {
+        let message = format!("'{}' is in column {}, which has no attribute name", record.cell(at), at + 1);
+        let hint = "name the column in this header, or put quotes around a cell that holds the separator";
+        self.error(record.offset, message).with_note(self.at(header.offset, Diagnostic::note(hint)))
+    }
+
+    fn read_pairs(&mut self, records: &[Record]) -> Result<(), Diagnostic> {
+        let is_heading = |record: &Record| {
+            is_function_heading(record.cell(0)) && record.cell(1).to_ascii_lowercase().starts_with("attribute")
+        };
+        // What comes before the first pair is a title.
+        let start = records.iter().position(|record| record.width() > 1).unwrap_or(0);
+        for record in records[start..].iter().filter(|record| !is_heading(record)) {
+            let text = record.rest(1);
+            let (name, cell) =
+                text.split_once('=').map_or((&*text, None), |(name, cell)| (name.trim(), Some(cell.trim())));
+            if name.is_empty() {
+                return Err(self.error(record.offset, format!("expected an attribute name after '{}'", record.cell(0))));
+            }
+            let attribute = self.attribute(name, record.offset);
+            let cell = cell.unwrap_or(self.attributes[attribute].implied_cell());
+            let value = self.value(record.offset, attribute, cell)?;
+            self.add_row(record.offset, record.cell(0), "", vec![value])?;
+        }
+        Ok(())
+    }
+}

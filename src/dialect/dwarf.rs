@@ -123,3 +123,13 @@ enumerations! {
     SUBPROGRAM_FLAGS in Int(64): "Virtual" 1, "PureVirtual" 2, "LocalToUnit" 4, "Definition" 8, "Optimized" 16,
         "Pure" 32, "Elemental" 64, "Recursive" 128, "MainSubprogram" 256, "Deleted" 512, "ObjCDirect" 2048;
 }
+
+/// How many numbers follow an operation in a `DIExpression`.
+pub(crate) fn argument_count(operation: &str) -> usize {
+    match operation.trim_start_matches("DW_OP_") {
+        "bregx" | "LLVM_convert" | "LLVM_fragment" | "LLVM_extract_bits_sext" | "LLVM_extract_bits_zext" => 2,
+        "constu" | "consts" | "deref_size" | "xderef_size" | "plus_uconst" | "regx" | "LLVM_tag_offset"
+        | "LLVM_entry_value" | "LLVM_arg" => 1,
+        other => other.starts_with("breg").into(),
+    }
+}

@@ -287,6 +287,11 @@ impl Body {
         self.ops.len()
     }
 
+    /// One more than the largest region handle.
+    pub(crate) fn region_count(&self) -> usize {
+        self.regions.len()
+    }
+
     /// One more than the largest block handle.
     pub(crate) fn block_count(&self) -> usize {
         self.blocks.len()

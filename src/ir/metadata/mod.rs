@@ -119,6 +119,11 @@ impl Metadata {
         &self.fields[start as usize..][..len as usize]
     }
 
+    /// The fields of every node.
+    pub(crate) fn all_fields(&self) -> &[Field] {
+        &self.fields
+    }
+
     pub(crate) fn fields_mut(&mut self, node: Node) -> &mut [Field] {
         let Entry { start, len, .. } = self.entries[node.0 as usize];
         &mut self.fields[start as usize..][..len as usize]

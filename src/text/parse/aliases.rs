@@ -140,9 +140,15 @@ impl<'a> Parser<'a> {
             let name = &self.text[at..at + 1 + words::name_len(&self.text[at + 1..])];
             if self.aliases.get(name).is_some() {
                 let attr = self.attr_alias(name)?;
-                let too_long = || error(at, format!("alias '{}' is too large for an unknown dialect", shown(name)));
+                let too_long = || {
+                    let limit = limits::ALIAS_TEXT;
+                    error(at, format!("the aliases in unknown dialects expand past the limit of {limit} bytes"))
+                };
                 text.extend_from_slice(&self.text[copied..at]);
-                text.extend(print::spelt_out(self.cx, attr).ok_or_else(too_long)?);
+                let room = (limits::ALIAS_TEXT as usize).saturating_sub(self.spelt_out);
+                let spelling = print::spelt_out(self.cx, attr, room).ok_or_else(too_long)?;
+                self.spelt_out += spelling.len();
+                text.extend(spelling);
                 copied = at + name.len();
             }
             at += name.len();

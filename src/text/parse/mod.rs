@@ -71,6 +71,8 @@ struct Parser<'a> {
     depth: usize,
     /// What the aliases used so far stand for.
     extent: aliases::Extent,
+    /// How many bytes of aliases were spelt out in the text of unknown dialects.
+    spelt_out: usize,
     /// Types and dictionaries that were read before, by their text.
     known_types: FxHashMap<&'a [u8], Type>,
     known_dicts: FxHashMap<&'a [u8], Attr>,
@@ -97,6 +99,7 @@ impl<'a> Parser<'a> {
             aliases: Arc::default(),
             depth: 0,
             extent: aliases::Extent::default(),
+            spelt_out: 0,
             known_types: FxHashMap::default(),
             known_dicts: FxHashMap::default(),
             last_file: (b"", Str::EMPTY),

@@ -1,0 +1,171 @@
+//! The top level of a file, cut into pieces that are written in parallel and leave in order.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::Printer;
+use super::aliases::Aliases;
+use crate::ir::metadata::Node;
+use crate::ir::{Attr, Body, Module, Str};
+use crate::text::PrintOptions;
+use crate::text::syntax::METADATA;
+
+/// About how many aliases, metadata nodes or ops one piece has.
+const PIECE: usize = 2048;
+/// A module with no more of those than this is not worth the threads.
+const SMALL: usize = 4 * PIECE;
+/// How many pieces each thread writes while the last ones go out.
+const PIECES_PER_THREAD: usize = 8;
+
+enum Piece {
+    Aliases(Range<usize>),
+    /// Up to the module's region.
+    Opening,
+    /// Up to the first metadata node, and after the last.
+    AttrsOpening,
+    AttrsClosing,
+    Nodes(Range<usize>),
+    RegionOpening,
+    Bodies(Range<usize>),
+    RegionClosing,
+    Closing,
+}
+
+/// Cuts `0..len` into runs whose weights each reach [`PIECE`].
+fn runs(len: usize, weight: impl Fn(usize) -> usize) -> impl Iterator<Item = Range<usize>> {
+    let (mut start, mut total) = (0, 0);
+    (1..=len).filter_map(move |end| {
+        total += weight(end - 1);
+        (total >= PIECE || end == len).then(|| {
+            total = 0;
+            std::mem::replace(&mut start, end)..end
+        })
+    })
+}
+
+fn pieces(module: &Module, options: &PrintOptions, aliases: &Aliases) -> Vec<Piece> {
+    let nodes = runs(module.metadata.len(), |_| 1).map(Piece::Nodes);
+    let attrs = [Piece::AttrsOpening].into_iter().chain(nodes).chain([Piece::AttrsClosing]);
+    let bodies = runs(module.bodies.len(), |index| 4 + module.bodies[index].op_count()).map(Piece::Bodies);
+    let region = [Piece::RegionOpening].into_iter().chain(bodies).chain([Piece::RegionClosing]);
+    let mut pieces: Vec<_> = runs(aliases.defined.len(), |_| 1).map(Piece::Aliases).chain([Piece::Opening]).collect();
+    if options.generic {
+        pieces.extend(region.chain(attrs));
+    } else {
+        pieces.extend(attrs.chain(region));
+    }
+    pieces.push(Piece::Closing);
+    pieces
+}
+
+pub(in crate::text) fn module(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
+    let aliases = Aliases::of(module, options);
+    let pieces = pieces(module, options, &aliases);
+    let new_printer = || Printer::new(module.context(), options, &aliases);
+    let size = aliases.defined.len() + module.metadata.len() + module.bodies.iter().map(Body::op_count).sum::<usize>();
+    if size <= SMALL {
+        let mut printer = new_printer();
+        pieces.iter().for_each(|piece| printer.top_piece(module, piece));
+        return out.write_all(&printer.out);
+    }
+    // What a printer has learnt makes it faster, but changes nothing that it writes.
+    let idle = Mutex::new(Vec::new());
+    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let fill = |(piece, buffer): (&Piece, &mut Vec<u8>)| {
+        let mut printer = idle().pop().unwrap_or_else(new_printer);
+        buffer.clear();
+        std::mem::swap(&mut printer.out, buffer);
+        printer.top_piece(module, piece);
+        std::mem::swap(&mut printer.out, buffer);
+        idle().push(printer);
+    };
+    let (mut ready, mut next): (Vec<Vec<u8>>, Vec<_>) = Default::default();
+    for batch in pieces.chunks(PIECES_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
+        next.resize_with(batch.len(), Vec::new);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| batch.par_iter().zip(&mut next).with_max_len(1).for_each(fill));
+            ready.iter().try_for_each(|text| out.write_all(text))
+        })?;
+        std::mem::swap(&mut ready, &mut next);
+    }
+    Ok(())
+}
+
+impl Printer<'_> {
+    fn top_piece(&mut self, module: &Module, piece: &Piece) {
+        let (is_generic, has_nodes) = (self.options.generic, module.metadata.len() > 0);
+        match piece {
+            Piece::Aliases(range) => {
+                self.aliases.defined[range.clone()].iter().for_each(|&item| self.alias_definition(item));
+            }
+            Piece::Opening => self.module_opening(module),
+            Piece::AttrsOpening | Piece::AttrsClosing if !has_nodes && self.other_attrs(module).is_empty() => {}
+            Piece::AttrsOpening => {
+                self.text(if is_generic { " {" } else { " attributes {" });
+                let entries = self.other_attrs(module);
+                self.separated(entries.iter().copied(), Self::entry);
+                if has_nodes {
+                    self.text(if entries.is_empty() { "" } else { ", " });
+                    self.text(METADATA);
+                    self.text(" = [");
+                }
+            }
+            Piece::AttrsClosing => self.text(if has_nodes { "]}" } else { "}" }),
+            Piece::Nodes(range) => range.clone().for_each(|index| self.node(&module.metadata, Node(index as u32))),
+            Piece::RegionOpening if is_generic => {
+                self.text(if module.bodies.is_empty() { " ({\n^bb0:" } else { " ({" })
+            }
+            Piece::RegionOpening => self.text(" {"),
+            Piece::Bodies(range) => module.bodies[range.clone()].iter().for_each(|body| self.body(module, body)),
+            Piece::RegionClosing => self.text(if is_generic { "\n})" } else { "\n}" }),
+            Piece::Closing => {
+                self.text(if is_generic { " : () -> ()" } else { "" });
+                self.trailing_loc(module.loc);
+                self.text("\n");
+                self.resource_section(&module.resources);
+            }
+        }
+    }
+
+    /// Whether one of the module's attributes comes before its dictionary.
+    fn is_in_opening(&self, (key, value): (Str, Attr)) -> bool {
+        match self.cx.bytes(key) {
+            b"sym_name" => self.cx.as_str(value).is_some(),
+            name => self.options.generic && name == b"sym_visibility",
+        }
+    }
+
+    fn other_attrs(&self, module: &Module) -> Vec<(Str, Attr)> {
+        self.cx.entries(module.attrs).iter().copied().filter(|&entry| !self.is_in_opening(entry)).collect()
+    }
+
+    fn module_opening(&mut self, module: &Module) {
+        let entries = self.cx.entries(module.attrs).iter().copied();
+        let properties: Vec<_> = entries.filter(|&entry| self.is_in_opening(entry)).collect();
+        self.text(if self.options.generic { "\"builtin.module\"()" } else { "module" });
+        match properties.first().map(|property| self.cx.as_str(property.1)) {
+            Some(Some(name)) if !self.options.generic => {
+                self.text(" ");
+                self.symbol(name);
+            }
+            Some(_) => {
+                self.text(" <");
+                self.enclosed(b"{}", properties, Self::entry);
+                self.text(">");
+            }
+            None => {}
+        }
+    }
+
+    fn body(&mut self, module: &Module, body: &Body) {
+        // A value outside any function is in scope in all that follow it, so its number must be above theirs.
+        let is_loose = body.ops(Body::TOP).any(|op| !op.results().is_empty());
+        let others = module.bodies.iter().filter(|other| !std::ptr::eq(*other, body));
+        self.names.assign(body, if is_loose { others.map(Body::value_count).max().unwrap_or(0) as u64 } else { 0 });
+        self.depth = 1;
+        body.ops(Body::TOP).for_each(|op| self.op(op, None));
+    }
+}

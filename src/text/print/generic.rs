@@ -1,0 +1,67 @@
+//! The generic form: `"name"(operands)[successors] <{properties}> (regions) {attributes} : type`.
+
+use super::Printer;
+use super::op::Pending;
+use super::regions::Implied;
+use crate::dialect::FOREIGN_NAME;
+use crate::ir::{Opcode, Str};
+use crate::text::syntax::flags::Group;
+use crate::text::syntax::segments::Segments;
+use crate::text::syntax::{FOREIGN_PROPERTIES, default_value};
+
+impl Printer<'_> {
+    pub(super) fn generic_op(&mut self, pending: &mut Pending<'_>) {
+        let (op, body, segments) = (pending.op, pending.op.body(), Segments::of(pending.op.opcode()));
+        match pending.take_str(FOREIGN_NAME) {
+            Some(name) => self.string(name),
+            None => self.quoted(op.opcode().name()),
+        }
+        if op.edges().is_empty() {
+            self.enclosed(b"()", 0..op.operands().len(), |printer, index| printer.operand(op, index));
+        } else {
+            self.templates.stop_recording();
+            self.enclosed(b"()", segments.operands(op), Self::value);
+            self.enclosed(b"[]", op.edges(), |printer, &edge| printer.block_label(body.edge_target(edge)));
+        }
+        pending.attrs = segments.state(op, pending.attrs);
+        self.properties(pending);
+        if !op.regions().is_empty() {
+            self.text(" ");
+            self.enclosed(b"()", op.regions(), |printer, &region| printer.region(body, region, Implied::empty()));
+        }
+        self.dict(pending);
+        self.text(" : ");
+        let type_of = |value| body.value_type(value);
+        self.function_type(segments.operands(op).map(type_of), op.results().iter().copied().map(type_of));
+    }
+
+    /// ` <{…}>`, with the properties that are at their default too. MLIR knows none of an `rt.*` op's.
+    pub(super) fn properties(&mut self, pending: &mut Pending<'_>) {
+        let (cx, opcode) = (self.cx, pending.op.opcode());
+        if opcode == Opcode::Foreign {
+            if let Some(properties) = pending.take(FOREIGN_PROPERTIES) {
+                self.text(" <");
+                self.attr(properties);
+                self.text(">");
+            }
+            return;
+        }
+        if opcode.dialect() == "rt" {
+            return;
+        }
+        let mut entries: Vec<(Str, _)> = Vec::new();
+        let mut add = |name, value: Option<_>| entries.extend(value.map(|value| (cx.str(name), value)));
+        for property in opcode.def().properties {
+            add(property.name, pending.take(property.name).or_else(|| default_value(cx, property)));
+        }
+        Group::of(opcode).for_each(|group| add(group.property(opcode), group.attr(cx, opcode, pending.flags)));
+        pending.flags -= opcode.def().flags;
+        Segments::of(opcode).attribute_names().for_each(|name| add(name, pending.take(name)));
+        if !entries.is_empty() {
+            entries.sort_unstable_by_key(|entry| cx.bytes(entry.0));
+            self.text(" <");
+            self.enclosed(b"{}", entries, Self::entry);
+            self.text(">");
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The nodes of the module's `rt.metadata`, written straight from their table.
+
+use super::Printer;
+use crate::dialect::{Enumeration, dwarf};
+use crate::ir::metadata::{Field, Identity, Metadata, Node, Rest, Slot};
+
+impl Printer<'_> {
+    /// A node on a line of its own, after the comma that ends the one before.
+    pub(super) fn node(&mut self, table: &Metadata, node: Node) {
+        let (class, fields) = (table.class(node), table.fields(node));
+        if node.0 > 0 {
+            self.text(",");
+        }
+        self.text("\n  {kind = \"");
+        self.text(class.name());
+        self.text("\"");
+        if table.identity(node) == Identity::Distinct {
+            self.text(", distinct");
+        }
+        for (&(name, slot), &field) in class.fields().iter().zip(fields).filter(|(_, field)| **field != Field::Null) {
+            self.text(", ");
+            self.text(name);
+            if !matches!(slot, Slot::Flag) {
+                self.text(" = ");
+                self.field(slot, field);
+            }
+        }
+        match (class.rest(), fields.get(class.fields().len()..).unwrap_or_default()) {
+            (None, _) | (_, []) => {}
+            (Some(Rest::Operands), operands) => {
+                self.text(", operands = ");
+                self.enclosed(b"[]", operands.iter().copied(), Self::node_operand);
+            }
+            (Some(Rest::Elements), elements) => {
+                self.text(", elements = ");
+                self.expression_elements(elements);
+            }
+        }
+        self.text("}");
+    }
+
+    fn field(&mut self, slot: Slot, field: Field) {
+        let number = || field.as_scalar(self.cx).unwrap_or(0);
+        match slot {
+            Slot::Operand(_) | Slot::Text(_) | Slot::Wide => self.node_operand(field),
+            Slot::Signed => self.signed(number() as i64),
+            Slot::Named(cases) => self.named_number(number(), cases),
+            Slot::Bits(cases) => self.named_bits(number(), cases),
+            Slot::Number | Slot::Optional | Slot::Flag => self.unsigned(number()),
+        }
+    }
+
+    fn node_operand(&mut self, field: Field) {
+        match field {
+            Field::Null => self.text("unit"),
+            Field::Node(node) => {
+                self.text("{node = ");
+                self.unsigned(node.0);
+                self.text("}");
+            }
+            Field::String(string) => self.string(string),
+            Field::Constant(attr) => self.short_attr(attr),
+            Field::Small(number) => self.unsigned(number),
+        }
+    }
+
+    pub(super) fn quoted(&mut self, word: &str) {
+        self.text("\"");
+        self.text(word);
+        self.text("\"");
+    }
+
+    fn named_number(&mut self, number: u64, cases: &Enumeration) {
+        match cases.keyword(number as i64) {
+            Some(name) => self.quoted(name),
+            None => self.unsigned(number),
+        }
+    }
+
+    fn named_bits(&mut self, bits: u64, cases: &Enumeration) {
+        match cases.keywords(bits as i64) {
+            Some(names) => self.quoted(&names),
+            None => self.unsigned(bits),
+        }
+    }
+
+    /// `["DW_OP_plus_uconst", 8]`
+    fn expression_elements(&mut self, elements: &[Field]) {
+        let (cx, mut arguments) = (self.cx, 0);
+        self.enclosed(b"[]", elements.iter().map(|element| element.as_scalar(cx).unwrap_or(0)), |printer, number| {
+            if arguments > 0 {
+                arguments -= 1;
+                return printer.unsigned(number);
+            }
+            arguments = dwarf::OPERATION.keyword(number as i64).map_or(0, dwarf::argument_count);
+            printer.named_number(number, &dwarf::OPERATION);
+        });
+    }
+}

@@ -1,6 +1,7 @@
 //! Inserting ops at a place in a body.
 
 use super::{Attr, AttrData, Block, Body, Context, Flags, Int, Loc, NewOp, Op, Opcode, Type, Value};
+use super::{DebugLoc, FilePosition, LocData, Str};
 use crate::dialect::DYNAMIC_INDEX;
 
 /// One index of a GEP.
@@ -254,8 +255,21 @@ impl Builder<'_> {
     pub fn call(&mut self, callee: impl AsRef<[u8]>, args: &[Value], result: Type) -> Option<Value> {
         let attrs = self.context().dict_attr([("callee", self.context().symbol_attr(callee))]);
         let results = Some(result).filter(|&ty| ty != Type::VOID);
-        let call = self.insert(NewOp::new(Opcode::Call).operands(args).results(results.as_slice()).attrs(attrs));
+        let new = NewOp::new(Opcode::Call).operands(args).results(results.as_slice()).attrs(attrs);
+        let call = self.insert(new.loc(self.call_loc()));
         self.body.op(call).result()
+    }
+
+    /// LLVM demands a debug location of a call in a function with debug info, though other ops there may lack one.
+    fn call_loc(&self) -> Loc {
+        let (cx, function) = (self.context(), self.body.root());
+        let subprogram = function.attr("rt.md").and_then(|attachments| cx.as_node(cx.entry(attachments, "dbg")?));
+        let is_located =
+            || cx.find_in_loc(self.loc, &mut |data| matches!(data, LocData::Debug(_)).then_some(())).is_some();
+        let Some(scope) = subprogram.filter(|_| !is_located()) else { return self.loc };
+        let file = cx.file_position(function.loc()).map_or(Str::EMPTY, |position| position.file);
+        let position = FilePosition { file, line: 0, column: 0 };
+        cx.loc(LocData::Debug(DebugLoc { position, scope, inlined_at: None, extra: Attr::EMPTY_DICT }))
     }
 }
 

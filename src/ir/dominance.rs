@@ -11,6 +11,7 @@ pub(crate) struct Dominance {
     /// Each block's depth-first number, or `NONE` if it is unreachable. The other tables use these numbers.
     number: Vec<u32>,
     blocks: Vec<Block>,
+    postorder: Vec<Block>,
     idom: Vec<u32>,
     /// Each block's place in a preorder walk of the dominator tree, and the size of its subtree.
     tree: Vec<(u32, u32)>,
@@ -27,6 +28,7 @@ impl Dominance {
             base,
             number: vec![NONE; end.saturating_sub(base) as usize],
             blocks: Vec::new(),
+            postorder: Vec::new(),
             idom: Vec::new(),
             tree: Vec::new(),
             edge_starts: Vec::new(),
@@ -47,6 +49,7 @@ impl Dominance {
         while let Some((from, edges)) = stack.last_mut() {
             let from = *from;
             let Some(&edge) = edges.next() else {
+                self.postorder.push(self.blocks[from as usize]);
                 stack.pop();
                 continue;
             };
@@ -152,6 +155,17 @@ impl Dominance {
         let mut order = self.blocks.clone();
         self.blocks.iter().zip(&self.tree).for_each(|(&block, &(place, _))| order[place as usize] = block);
         order
+    }
+
+    /// The places in [`Self::preorder`] of a block and of all that it dominates; none if it is unreachable.
+    pub(crate) fn subtree(&self, block: Block) -> std::ops::Range<u32> {
+        let (start, size) = self.number_of(block).map_or((0, 0), |number| self.tree[number as usize]);
+        start..start + size
+    }
+
+    /// The reachable blocks, each after its predecessors, apart from those that close a cycle.
+    pub(crate) fn reverse_postorder(&self) -> impl Iterator<Item = Block> {
+        self.postorder.iter().rev().copied()
     }
 
     /// The edges into a block from reachable blocks, each with its source.

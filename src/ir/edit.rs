@@ -121,6 +121,14 @@ impl Body {
         edge
     }
 
+    /// Removes each successor of a terminator but `kept`.
+    pub(crate) fn keep_only_edge(&mut self, kept: Edge) {
+        let op = self.edge_owner(kept);
+        let dropped: Vec<_> = self.op(op).edges().iter().copied().filter(|&edge| edge != kept).collect();
+        dropped.into_iter().for_each(|edge| self.set_edge_args(edge, &[]));
+        self.ops[op].edges = EntityList::from_slice(&[kept], &mut self.edge_lists);
+    }
+
     /// Adds an empty region to an op.
     pub fn add_region(&mut self, op: Op) -> Region {
         let region = self.regions.push(RegionData { owner: op, first: None.into(), last: None.into() });

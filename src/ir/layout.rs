@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, Module, Type, TypeData};
 
+/// A module with no layout gets its target's when it is compiled, and 64-bit targets align more than LLVM's default.
+const USUAL: &str = "i64:64-i128:128";
+
 #[derive(Clone, Copy, Debug)]
 struct PointerSpec {
     space: u32,
@@ -27,7 +30,8 @@ impl Extent {
     }
 }
 
-/// A module's data layout. Whatever the module leaves unsaid has LLVM's default.
+/// A module's data layout. What the layout leaves unsaid has LLVM's default. A module with no layout at all is taken
+/// to be for a little-endian 64-bit target.
 ///
 /// Sizes, alignments and offsets are in bytes. They are `None` for a type whose size is not fixed or not known.
 #[derive(Debug)]
@@ -50,8 +54,9 @@ impl DataLayout {
     /// The layout that a module states.
     pub fn of(module: &Module) -> Self {
         let cx = module.context();
-        let text = module.attr("llvm.data_layout").and_then(|attr| cx.as_str(attr));
-        Self::parse(cx, &text.map(|text| cx.text(text)).unwrap_or_default())
+        let text = module.attr("llvm.data_layout").and_then(|attr| Some(cx.text(cx.as_str(attr)?).into_owned()));
+        let spec = || Some(cx.layout_parts(module.attr("dlti.dl_spec")?).flatten().collect::<Vec<_>>().join("-"));
+        Self::parse(cx, text.or_else(spec).as_deref().filter(|text| !text.is_empty()).unwrap_or(USUAL))
     }
 
     /// Reads LLVM's spelling. Refusing a malformed one is the verifier's job.

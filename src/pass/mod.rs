@@ -1,10 +1,19 @@
 //! Transforming a module: the built-in passes, passes of your own, and pipelines of both.
 
 pub(crate) mod annotate;
+mod canonicalize;
+mod constants;
+mod cse;
+mod effects;
+mod flow;
+mod fold;
+mod mem2reg;
 mod options;
 mod pipeline;
 pub(crate) mod registry;
 mod session;
+mod slots;
+mod sroa;
 mod syntax;
 
 pub(crate) use options::Options;

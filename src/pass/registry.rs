@@ -1,6 +1,6 @@
 //! The built-in passes. Each row is a name in pipelines and a flag of the command line.
 
-use super::{Options, Pass};
+use super::{Options, Pass, canonicalize, cse, mem2reg, sroa};
 use crate::{Diagnostic, Result};
 
 /// Where a pass may stand in a pipeline's text.
@@ -11,15 +11,26 @@ pub(crate) enum Nesting {
     Anywhere,
 }
 
+type Build = fn(&mut Options<'_>) -> Result<Box<dyn Pass>>;
+
 pub(crate) struct Entry {
     pub name: &'static str,
     /// One line for `--help`.
     pub help: &'static str,
     pub nesting: Nesting,
-    pub build: fn(&mut Options<'_>) -> Result<Box<dyn Pass>>,
+    pub build: Build,
 }
 
-const CLEAN_UP: &[Entry] = &[];
+const fn anywhere(name: &'static str, help: &'static str, build: Build) -> Entry {
+    Entry { name, help, nesting: Nesting::Anywhere, build }
+}
+
+const CLEAN_UP: &[Entry] = &[
+    anywhere("canonicalize", "Fold constants and branches, and remove dead code", canonicalize::build),
+    anywhere("cse", "Replace each op by an equal one that dominates it", cse::build),
+    anywhere("mem2reg", "Keep the contents of stack slots in SSA values", mem2reg::build),
+    anywhere("sroa", "Split stack slots of structs and arrays into their parts", sroa::build),
+];
 
 /// Every table of passes.
 const TABLES: &[&[Entry]] = &[CLEAN_UP, crate::lower::PASSES, super::annotate::PASSES];

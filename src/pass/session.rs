@@ -56,6 +56,16 @@ impl Session {
         bodies.par_iter_mut().map(|body| self.selects(body).then(|| work(body))).collect()
     }
 
+    /// The same, but only for those that hold code: functions and initializers, not declarations.
+    pub(super) fn for_each_code<T: Send>(
+        &self,
+        bodies: &mut [Body],
+        work: impl Fn(&mut Body) -> T + Sync,
+    ) -> Vec<Option<T>> {
+        let has_code = |body: &Body| self.selects(body) && body.root().blocks().next().is_some();
+        bodies.par_iter_mut().map(|body| has_code(body).then(|| work(body))).collect()
+    }
+
     /// Whether the pass is to run on this top-level op.
     pub(crate) fn selects(&self, body: &Body) -> bool {
         match self.anchor {

@@ -1,0 +1,160 @@
+//! `cse`: replaces an op by an equal one that dominates it.
+
+use std::hash::BuildHasher;
+
+use cranelift_entity::SecondaryMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::effects::Effect;
+use super::{Options, Pass, Session};
+use crate::Result;
+use crate::dialect::Traits;
+use crate::ir::{Attr, Block, Body, Dominance, Flags, Module, Op, OpRef, Opcode, Region, Type, Value};
+
+struct Cse;
+
+pub(super) fn build(_: &mut Options<'_>) -> Result<Box<dyn Pass>> {
+    Ok(Box::new(Cse))
+}
+
+impl Pass for Cse {
+    fn name(&self) -> &str {
+        "cse"
+    }
+
+    fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
+        session.for_each_code(&mut module.bodies, |body| Eliminator::default().regions(body, body.root().id()));
+        Ok(())
+    }
+}
+
+/// A state of memory. Two reads in the same one have no write between them.
+type Epoch = u32;
+
+/// The epoch of an op that does not read memory.
+const TIMELESS: Epoch = 0;
+
+/// All that decides an op's results, apart from memory. Flags and metadata count, so neither can become false.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    opcode: Opcode,
+    flags: Flags,
+    attrs: Attr,
+    operands: SmallVec<[Value; 4]>,
+    types: SmallVec<[Type; 2]>,
+}
+
+impl Key {
+    fn of(op: OpRef<'_>) -> Self {
+        let mut operands = SmallVec::from_slice(op.operands());
+        if op.is(Traits::COMMUTATIVE) {
+            operands.sort_unstable();
+        }
+        let types = op.results().iter().map(|&result| op.body().value_type(result)).collect();
+        Self { opcode: op.opcode(), flags: op.flags(), attrs: op.attrs(), operands, types }
+    }
+}
+
+struct Known {
+    hash: u64,
+    epoch: Epoch,
+    op: Op,
+    block: Block,
+}
+
+/// A region that the walk is inside.
+struct Scope {
+    dominance: Dominance,
+    /// The block that the walk is in.
+    block: Block,
+    /// In a preorder of the dominator tree, an op that fails to dominate one block dominates no later one. So entries
+    /// are overwritten, and never removed.
+    known: HashTable<Known>,
+}
+
+#[derive(Default)]
+struct Eliminator {
+    scopes: Vec<Scope>,
+    last_epoch: Epoch,
+    exit_epochs: SecondaryMap<Block, Epoch>,
+}
+
+impl Eliminator {
+    fn new_epoch(&mut self) -> Epoch {
+        self.last_epoch += 1;
+        self.last_epoch
+    }
+
+    fn regions(&mut self, body: &mut Body, owner: Op) {
+        let view = body.op(owner);
+        if view.opcode() == Opcode::Foreign {
+            return;
+        }
+        let hidden = view.is(Traits::ISOLATED).then(|| std::mem::take(&mut self.scopes));
+        for region in view.regions().to_vec() {
+            stacker::maybe_grow(64 << 10, 1 << 20, || self.region(body, region));
+        }
+        if let Some(hidden) = hidden {
+            self.scopes = hidden;
+        }
+    }
+
+    fn region(&mut self, body: &mut Body, region: Region) {
+        let (dominance, depth) = (Dominance::new(body, region), self.scopes.len());
+        let blocks = dominance.preorder();
+        self.scopes.push(Scope { dominance, block: Body::TOP, known: HashTable::new() });
+        for block in blocks {
+            let scope = &mut self.scopes[depth];
+            scope.block = block;
+            let is_only_source = |&idom: &Block| scope.dominance.predecessors(block).all(|(source, _)| source == idom);
+            let inherited = scope.dominance.idom(block).filter(is_only_source).map(|idom| self.exit_epochs[idom]);
+            let epoch = inherited.unwrap_or_else(|| self.new_epoch());
+            self.exit_epochs[block] = self.block(body, block, epoch);
+        }
+        self.scopes.pop();
+    }
+
+    fn block(&mut self, body: &mut Body, block: Block, mut epoch: Epoch) -> Epoch {
+        let mut next = body.first_op(block);
+        while let Some(op) = next {
+            next = body.next_op(op);
+            match Effect::of(body.op(op)) {
+                Effect::Pure => self.eliminate(body, op, TIMELESS),
+                Effect::Reads => self.eliminate(body, op, epoch),
+                Effect::Allocates | Effect::Inert => {}
+                Effect::Writes => {
+                    if !body.op(op).regions().is_empty() {
+                        self.regions(body, op);
+                    }
+                    epoch = self.new_epoch();
+                }
+            }
+        }
+        epoch
+    }
+
+    fn eliminate(&mut self, body: &mut Body, op: Op, epoch: Epoch) {
+        let key = Key::of(body.op(op));
+        let hash = FxBuildHasher.hash_one((&key, epoch));
+        let is_equal = |known: &Known| known.hash == hash && known.epoch == epoch && Key::of(body.op(known.op)) == key;
+        let available = |scope: &Scope| {
+            Some(
+                scope
+                    .known
+                    .find(hash, is_equal)
+                    .filter(|known| scope.dominance.dominates(known.block, scope.block))?
+                    .op,
+            )
+        };
+        if let Some(earlier) = self.scopes.iter().find_map(available) {
+            for index in 0..key.types.len() {
+                body.replace_uses(body.op(op).results()[index], body.op(earlier).results()[index]);
+            }
+            body.erase_op(op);
+        } else if let Some(scope) = self.scopes.last_mut().filter(|_| !key.types.is_empty()) {
+            scope.known.entry(hash, is_equal, |known| known.hash).insert(Known { hash, epoch, op, block: scope.block });
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The regions that passes may change, and their control flow.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use crate::dialect::Traits;
+use crate::ir::{Block, Body, Builder, Dominance, Edge, NewOp, Op, Opcode, Region};
+
+/// The regions of a body that hold code, outermost first.
+///
+/// Those in an unknown op or in unreachable code are left out, because there an op may use its own result.
+pub(super) fn code_regions(body: &Body) -> Vec<Region> {
+    let (mut found, mut owners) = (Vec::new(), vec![body.root()]);
+    while let Some(owner) = owners.pop() {
+        for &region in owner.regions().iter().filter(|_| owner.opcode() != Opcode::Foreign) {
+            if !owner.is(Traits::SYMBOL_TABLE) && body.entry_block(region).is_some() {
+                found.push(region);
+            }
+            let mut dominance = None;
+            for op in body.blocks(region).flat_map(|block| body.ops(block)).filter(|op| !op.regions().is_empty()) {
+                let dominance = dominance.get_or_insert_with(|| Dominance::new(body, region));
+                owners.extend(op.block().filter(|&block| dominance.is_reachable(block)).map(|_| op));
+            }
+        }
+    }
+    found
+}
+
+/// Whether each edge of a region states the values that it passes. An unknown terminator's edges do not.
+pub(super) fn has_known_edges(body: &Body, region: Region) -> bool {
+    let mut terminators = body.blocks(region).filter_map(|block| body.last_op(block)).map(|op| body.op(op));
+    terminators.all(|op| op.opcode() != Opcode::Foreign || op.edges().is_empty())
+}
+
+/// The edges into each block, also from unreachable ones.
+pub(super) type Incoming = SecondaryMap<Block, SmallVec<[Edge; 2]>>;
+
+pub(super) fn incoming_edges(body: &Body, regions: &[Region]) -> Incoming {
+    let mut incoming = Incoming::with_capacity(body.block_count());
+    for block in regions.iter().flat_map(|&region| body.blocks(region)) {
+        body.block_edges(block).iter().for_each(|&edge| incoming[body.edge_target(edge)].push(edge));
+    }
+    incoming
+}
+
+/// The `llvm.blocktag` of a block whose address is taken.
+pub(super) fn tag_of(body: &Body, block: Block) -> Option<Op> {
+    body.ops(block).find(|op| op.opcode() == Opcode::BlockTag).map(|op| op.id())
+}
+
+/// The first op that others may go before. A block that only dispatches an exception has none.
+pub(super) fn first_insertion_point(body: &Body, block: Block) -> Option<Op> {
+    use Opcode as O;
+    let is_pad =
+        |opcode| matches!(opcode, O::LandingPad | O::RtLandingPad | O::CatchPad | O::CleanupPad | O::CatchSwitch);
+    match body.ops(block).find(|op| !op.is(Traits::DEBUG) && op.opcode() != O::BlockTag) {
+        Some(pad) if is_pad(pad.opcode()) => body.next_op(pad.id()),
+        _ => body.first_op(block),
+    }
+}
+
+/// Erases the blocks that never run. One whose address is taken must exist, so it is only emptied.
+pub(super) fn erase_unreachable(body: &mut Body, region: Region, dominance: &Dominance) {
+    let unreachable: Vec<_> = body.blocks(region).filter(|&block| !dominance.is_reachable(block)).collect();
+    for block in unreachable {
+        let ops: Vec<_> = body.ops(block).filter(|op| op.opcode() != Opcode::BlockTag).map(|op| op.id()).collect();
+        ops.into_iter().for_each(|op| body.erase_op(op));
+        if body.first_op(block).is_some() {
+            body.set_block_args(block, &[]);
+            Builder::at_end(body, block).insert(NewOp::new(Opcode::Unreachable));
+        } else {
+            body.erase_block(block);
+        }
+    }
+}

@@ -20,8 +20,3 @@ pub use read::read;
 fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, level)
 }
-
-/// Runs LLVM's code, which recurses on types, constants and metadata. Only the pages that it touches cost memory.
-fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 20, 1 << 30, work)
-}

@@ -86,7 +86,8 @@ impl<'c> FunctionExporter<'_, 'c> {
         let instruction = self.exporter.target.append(block, &parts, location);
         let instruction = instruction.ok_or("LLVM has no such instruction for these operands and this type")?;
 
-        if let Some(result) = op.result() {
+        // MLIR gives `llvm.coro.end` a result of no type.
+        if let Some(result) = op.result().filter(|_| op.result_type() != Type::VOID) {
             self.define(result, instruction);
         }
         if !form.attachments.is_empty() {

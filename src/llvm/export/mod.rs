@@ -56,7 +56,7 @@ pub fn export<'ctx>(
     options: &ExportOptions,
 ) -> Result<Exported<'ctx>> {
     let warnings = crate::verify::verify(module)?;
-    super::with_large_stack(|| {
+    super::read::with_large_stack(|| {
         let mut exported = export_unverified(Cow::Borrowed(module), context, options)?;
         super::read::verify(&exported.module).map_err(|report| module.error([super::read::invalid_output(&report)]))?;
         exported.warnings.splice(..0, warnings);

@@ -187,7 +187,9 @@ impl<'c> Importer<'c> {
             );
             return;
         }
-        if result_set != AttributeSet::default() {
+        if result == Type::VOID {
+            attrs.dict("rt.res_attrs", self.general_attrs(result_set));
+        } else if result_set != AttributeSet::default() {
             attrs.set("res_attrs", cx.array_attr([self.value_attrs(result_set, result, Place::empty())]));
         }
         if has_params {

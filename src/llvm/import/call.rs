@@ -25,7 +25,7 @@ fn is_immediate(opcode: Opcode, position: usize) -> bool {
 }
 
 /// The `llvm.intr.*` op that states exactly a call of this intrinsic with these types.
-fn intrinsic_op(cx: &Context, intrinsic: sys::Value<'_>, params: &[Type]) -> Option<Opcode> {
+fn intrinsic_op(cx: &Context, intrinsic: sys::Value<'_>, site: &Site<'_, '_>) -> Option<Opcode> {
     let name = intrinsic.intrinsic_name().get();
     let renamed = RENAMED_INTRINSICS.iter().find(|row| row.1.as_bytes() == name).map(|row| row.0);
     let opcode = renamed.or_else(|| Opcode::from_name([b"llvm.intr", name.strip_prefix(b"llvm")?].concat()))?;
@@ -42,10 +42,11 @@ fn intrinsic_op(cx: &Context, intrinsic: sys::Value<'_>, params: &[Type]) -> Opt
             .any(|property| property.presence == Presence::Required && property.argument.is_none());
     // The types of the call do not say which unnamed struct the overload is for.
     let is_ambiguous = memchr::memmem::find(intrinsic.name(), b"s_s").is_some();
-    let mut operands = params.iter().enumerate().filter(|&(position, _)| !is_immediate(opcode, position));
+    let mut operands = site.arg_types.iter().enumerate().filter(|&(position, _)| !is_immediate(opcode, position));
     let mut terms = opcode.signature().operands.iter().filter(|(_, repeat)| *repeat == Repeat::Once);
     let all_fit = terms.all(|&(term, _)| operands.next().is_some_and(|(_, &ty)| fits(cx, term, ty)));
-    (all_fit && operands.next().is_none() && !is_irregular && !is_ambiguous).then_some(opcode)
+    let result_fits = opcode.signature().results.is_empty() == (site.result == Type::VOID);
+    (all_fit && result_fits && operands.next().is_none() && !is_irregular && !is_ambiguous).then_some(opcode)
 }
 
 /// Whether `llvm.invoke` may unwind to this block: MLIR wants its own landing pad as the very first op.
@@ -71,6 +72,7 @@ pub(super) fn is_native_clause(clause: sys::Value<'_>) -> bool {
 struct Site<'a, 'c> {
     /// The op that it would be if it called a plain function.
     opcode: Opcode,
+    result: Type,
     arg_types: &'a [Type],
     bundles: &'a [Bundle<'c>],
 }
@@ -98,7 +100,7 @@ impl<'c> Importer<'c> {
             attrs.set("callee", self.symbol_ref(callee));
             return site.opcode;
         }
-        let native = intrinsic_op(self.cx, callee, site.arg_types);
+        let native = intrinsic_op(self.cx, callee, site);
         native.filter(|&opcode| site.bundles.is_empty() || opcode == Opcode::Assume).unwrap_or_else(|| {
             attrs.text("intrin", callee.name());
             Opcode::CallIntrinsic
@@ -185,7 +187,8 @@ impl<'c> BodyImporter<'_, 'c> {
             Opcode::Invoke if is_assembly || !self.has_native_pad(call) => Opcode::RtInvoke,
             opcode => opcode,
         };
-        let mut form = self.importer.call_form(shape, &Site { opcode, arg_types: &arg_types, bundles: &bundles });
+        let result = description.ty.map_or(Type::VOID, |ty| self.importer.ty(ty));
+        let mut form = self.importer.call_form(shape, &Site { opcode, result, arg_types: &arg_types, bundles: &bundles });
 
         if form.opcode == Opcode::NoAliasScopeDecl {
             return (form, Operands::new());

@@ -61,7 +61,7 @@ impl<'c> Importer<'c> {
             ValueKind::Poison => "poison",
             _ => {
                 let bits = cx.scalar_width(ty).and_then(|_| self.scalar_bits(constant, ty));
-                return bits.map(|bits| self.scalar(bits, ty)).unwrap_or_else(|| self.holder(constant));
+                return bits.map(|bits| self.scalar(bits, ty)).unwrap_or_else(|| self.holder(Opcode::Global, constant));
             }
         };
         cx.dict_attr([("type", cx.type_attr(ty)), ("value", cx.string_attr(word))])

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::sys::{self, SymbolKind};
 use crate::dialect::FORMAT_VERSION;
-use crate::ir::{Attr, Body, Context, Entries, Loc, Module, Str, Type};
+use crate::ir::{Attr, Body, Context, Entries, Loc, Module, Opcode, Str, Type};
 use crate::{Diagnostic, Result};
 
 /// Has LLVM verify a module, then translates it into the dialect.
@@ -113,7 +113,7 @@ struct Importer<'c> {
     scope_uses: Vec<scopes::Use<'c>>,
     metadata: metadata::Table<'c>,
     /// The constants that only a global can hold, with their numbers.
-    holders: FxHashMap<sys::Value<'c>, usize>,
+    holders: FxHashMap<(Opcode, sys::Value<'c>), usize>,
     debug: debug::Cache<'c>,
     has_locations: bool,
     /// The first thing that the dialect cannot carry. The walk goes on, and its result is dropped.

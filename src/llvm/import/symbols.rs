@@ -78,7 +78,7 @@ impl<'c> Importer<'c> {
                 if let Some(resolver) = operands.definition {
                     attrs.set("resolver_type", cx.type_attr(self.ty(resolver.ty())));
                     let is_symbol = resolver.kind() == ValueKind::Symbol;
-                    attrs.set("resolver", if is_symbol { self.symbol_ref(resolver) } else { self.holder(resolver) });
+                    attrs.set("resolver", if is_symbol { self.symbol_ref(resolver) } else { self.holder(Opcode::Alias, resolver) });
                 }
                 let mut body = Body::new(cx);
                 body.append_op(Body::TOP, NewOp::new(Opcode::IFunc).attrs(attrs.finish()));
@@ -205,23 +205,28 @@ impl<'c> Importer<'c> {
         }
     }
 
-    /// A reference to a global that only holds `constant`.
-    pub(super) fn holder(&mut self, constant: sys::Value<'c>) -> Attr {
+    /// A reference to a global, or with [`Opcode::Alias`] an alias, that only holds `constant`.
+    pub(super) fn holder(&mut self, opcode: Opcode, constant: sys::Value<'c>) -> Attr {
         let next = self.holders.len();
-        self.cx.symbol_attr(format!("{HOLDER}{}", self.holders.entry(constant).or_insert(next)))
+        self.cx.symbol_attr(format!("{HOLDER}{}", self.holders.entry((opcode, constant)).or_insert(next)))
     }
 
     pub(super) fn import_holders(&mut self) {
         const PRIVATE: i64 = 8;
-        let mut holders: Vec<_> = self.holders.iter().map(|(&constant, &number)| (number, constant)).collect();
+        let mut holders: Vec<_> = self.holders.iter().map(|(&held, &number)| (number, held)).collect();
         holders.sort_unstable_by_key(|&(number, _)| number);
-        for (number, constant) in holders {
+        for (number, (opcode, constant)) in holders {
             let mut attrs = Attrs::new(self.cx);
             attrs.text("sym_name", format!("{HOLDER}{number}"));
             attrs.set_some("linkage", enums::LINKAGE.attr(self.cx, PRIVATE));
-            attrs.flag("constant");
-            let ty = self.ty(constant.ty());
-            let body = self.global(ty, Some(constant), attrs);
+            let body = if opcode == Opcode::Alias {
+                attrs.set("alias_type", self.cx.type_attr(Type::I8));
+                BodyImporter::new(self, opcode, attrs.finish()).initializer(Some(constant))
+            } else {
+                attrs.flag("constant");
+                let ty = self.ty(constant.ty());
+                self.global(ty, Some(constant), attrs)
+            };
             self.bodies.push(body);
         }
     }

@@ -13,11 +13,11 @@ unsafe extern "C" {
 }
 
 pub(crate) fn write_text(module: &Module<'_>, out: &mut dyn Write) -> io::Result<()> {
-    // SAFETY: the module is alive, and is only read.
+    // SAFETY: the module is alive.
     stream(out, |sink| unsafe { rt_write_text(module.as_mut_ptr(), sink) }).1
 }
 
 pub(crate) fn write_bitcode(module: &Module<'_>, out: &mut dyn Write) -> io::Result<()> {
-    // SAFETY: the module is alive, and is only read.
+    // SAFETY: the module is alive.
     stream(out, |sink| unsafe { rt_write_bitcode(module.as_mut_ptr(), sink) }).1
 }

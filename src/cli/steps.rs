@@ -35,7 +35,7 @@ impl Steps {
     /// Ends the current step and begins another.
     pub(super) fn begin(&mut self, step: Step) {
         self.end();
-        let message = format!("crashed in the step '{}': {}", step.name, step.crash);
+        let message = format!("stopped in the step '{}': {}", step.name, step.crash);
         process::set_crash_message(&format!("{}: error: ", self.file), &message);
         self.current = Some((step.name, Instant::now()));
     }

@@ -36,7 +36,8 @@ fn run_lines(text: &str) -> Vec<String> {
 }
 
 fn can_run(text: &str) -> bool {
-    let is_met = |need: &str| [ARCH, OS].contains(&need) || shell::has_command(need);
+    let has_command = |name: &str| shell::run(shell::command(&format!("command -v '{name}'"), Path::new("."))).is_ok();
+    let is_met = |need: &str| [ARCH, OS].contains(&need) || has_command(need);
     cfg!(feature = "llvm") && directives(text, "REQUIRES:").flat_map(|line| line.split(',')).map(str::trim).all(is_met)
 }
 

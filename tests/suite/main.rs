@@ -1,1 +1,10 @@
 //! Command-line, library and property tests, in one binary so that they link once.
+
+#[cfg(feature = "llvm")]
+mod damage;
+#[cfg(feature = "llvm")]
+mod embedding;
+#[cfg(feature = "llvm")]
+mod manual;
+#[cfg(feature = "llvm")]
+mod shell;

@@ -22,8 +22,3 @@ pub fn run(mut command: Command) -> Result<String, String> {
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
     if output.status.success() { Ok(stdout) } else { Err(format!("{}\n{stdout}{stderr}", output.status)) }
 }
-
-/// Whether a script would find this command.
-pub fn has_command(name: &str) -> bool {
-    run(command(&format!("command -v '{name}'"), Path::new("."))).is_ok()
-}

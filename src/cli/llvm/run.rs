@@ -68,13 +68,14 @@ impl<'a> Entry<'a> {
 /// Returns only if the program cannot be started.
 pub(super) fn run(job: &mut Job<'_>, module: Module, compiler: &Compiler<'_>) -> Result<Infallible> {
     let flags = &job.args.native.program;
-    let jit = Jit::load(compiler, |session| build(job, module, compiler, session))?.keep_until_exit();
-    let entry = Entry::find(jit, flags.entry.as_deref().unwrap_or("main"))?;
+    let mut jit = Jit::load(compiler, |session| build(job, module, compiler, session))?;
+    let entry = Entry::find(&jit, flags.entry.as_deref().unwrap_or("main"))?;
     process::await_check();
     job.steps.begin(GENERATE);
     job.args.link_inputs().try_for_each(|path| jit.add_library(&Path::new(".").join(path)))?;
-    flags.libraries.iter().try_for_each(|name| load_library(jit, name, &flags.library_folders))?;
+    flags.libraries.iter().try_for_each(|name| load_library(&mut jit, name, &flags.library_folders))?;
     job.diagnostics.extend(jit.link()?);
+    let jit = jit.keep_until_exit();
     job.finish();
 
     let count = flags.arguments.len() as i32 + 1;

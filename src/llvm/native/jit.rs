@@ -160,7 +160,7 @@ impl Jit {
         Ok(())
     }
 
-    /// Has the C library's `exit` run the destructors, in place of `drop`.
+    /// Has the C library's `exit` run the destructors, in place of `drop`. This comes after `link`.
     pub(crate) fn keep_until_exit(self) -> &'static mut Self {
         // SAFETY: the JIT is leaked, so it is alive at exit.
         unsafe { rt_jit_run_destructors_at_exit(self.raw) };

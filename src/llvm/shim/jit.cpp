@@ -82,6 +82,8 @@ void rt_jit_run_destructors(RtJit *self) { consumeError(self->jit->deinitialize(
 
 // The JIT keeps the program's `atexit` list to itself, so a call of `exit` would skip it.
 void rt_jit_run_destructors_at_exit(RtJit *self) {
+  // By the time of `exit`, LLVM may have destroyed statics that it needs to compile, so nothing may be left to compile.
+  consumeError(self->jit->lookup("__lljit_run_atexits").takeError());
   static RtJit *program;
   program = self;
   std::atexit([] { rt_jit_run_destructors(program); });

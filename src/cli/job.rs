@@ -1,6 +1,6 @@
 //! One file's way from input to output.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::args::Args;
@@ -195,8 +195,7 @@ impl<'a> Job<'a> {
         self.steps.begin(Step::sound("print dialect text"));
         let flags = &self.args.text;
         let options = PrintOptions { generic: flags.mlir_print_op_generic, locations: flags.mlir_print_debuginfo };
-        let mut out = BufWriter::with_capacity(64 << 10, out);
-        text::print(&module, &options, &mut out)?;
+        text::print(&module, &options, out)?;
         self.discard(module);
         out.flush()
     }

@@ -91,7 +91,10 @@ impl<'a> Parser<'a> {
             let limit = limits::ALIAS_TEXT;
             return fail(start, format!("alias '{}' expands past the limit of {limit} bytes", shown(name)));
         }
-        let alias = Alias { meaning, depth: self.extent.depth as u16 - 1, bytes: bytes as u32 };
+        // Chains of debug-info nodes are as long as the program makes them, so they do not count as nesting.
+        let is_node = matches!(meaning, Meaning::Attr(_)) && bytes == 0;
+        let alias =
+            Alias { meaning, depth: if is_node { 0 } else { self.extent.depth as u16 - 1 }, bytes: bytes as u32 };
         Arc::make_mut(&mut self.aliases).insert(name, alias, self.text.len() / 16);
         Ok(())
     }

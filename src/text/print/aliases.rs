@@ -20,6 +20,7 @@ const LONG_FUNCTION_TYPE: usize = 1000;
 /// An attribute or a location gets an alias if it has at least this many bytes, and its repeats have [`SAVING`].
 const LONG: u64 = 40;
 const SAVING: u64 = 600;
+const LONG_STRING: usize = 1000;
 /// How many bytes of a struct's name or an attribute's key make up the name of its alias.
 const STEM: usize = 40;
 
@@ -124,6 +125,7 @@ fn stem(cx: &Context, item: Item, key: Str) -> Stem<'_> {
         },
         // Ops write these in a short form, or their parts have the alias.
         AttrData::Type(_) | AttrData::Symbol(_) | AttrData::DenseArray(..) | AttrData::Keyword(_) => Stem::Never,
+        AttrData::String(text) if cx.bytes(text).len() < LONG_STRING => Stem::Never,
         _ => Stem::IfRepeated(last_part(key)),
     }
 }

@@ -9,7 +9,8 @@ impl Printer<'_> {
     /// `inbounds %base[%i, 1] {attrs} : (ptr, i64) -> ptr, element`
     pub(super) fn gep(&mut self, pending: &mut Pending<'_>) -> Fits {
         let (op, element) = (pending.op, pending.take_type("elem_type")?);
-        let indices = self.cx.numbers(pending.take("rawConstantIndices")?);
+        // MLIR's syntax needs at least one index.
+        let indices = Some(self.cx.numbers(pending.take("rawConstantIndices")?)).filter(|it| !it.is_empty())?;
         if 1 + indices.iter().filter(|&&index| index == DYNAMIC_INDEX).count() != op.operands().len() {
             return None;
         }

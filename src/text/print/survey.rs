@@ -51,8 +51,15 @@ impl Item {
                     all(&[*ty], &[], &[]);
                 }
                 AttrData::Array(items) => all(&[], items, &[]),
-                AttrData::Dict(entries) | AttrData::Dialect(_, entries) => {
-                    entries.iter().for_each(|entry| all(&[], &[entry.1], &[]));
+                AttrData::Dict(entries) => entries.iter().for_each(|entry| all(&[], &[entry.1], &[])),
+                AttrData::Dialect(_, entries) => {
+                    // No alias can stand for a list of parameters.
+                    for (_, value) in entries {
+                        match cx.attr_data(*value) {
+                            AttrData::Array(items) => all(&[], items, &[]),
+                            _ => all(&[], std::slice::from_ref(value), &[]),
+                        }
+                    }
                 }
                 AttrData::Distinct(_, inner) => all(&[], &[*inner], &[]),
                 AttrData::Loc(loc) => all(&[], &[], &[*loc]),

@@ -10,6 +10,7 @@ mod descriptor;
 mod func;
 mod hints;
 mod memref;
+mod names;
 mod nesting;
 mod passes;
 mod rewriter;

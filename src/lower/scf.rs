@@ -23,9 +23,9 @@ pub(super) fn is_structured(op: OpRef<'_>) -> bool {
     matches!(op.opcode(), Opcode::ScfFor | Opcode::ScfIf | Opcode::ScfWhile)
 }
 
-pub(super) fn lower(body: &mut Body, target: Target) {
+pub(super) fn lower(body: &mut Body) {
     let ops: Vec<_> = body.walk().filter(|&op| is_structured(op)).map(OpRef::id).collect();
-    lower_these(body, &ops, target);
+    lower_these(body, &ops, Target::Cf);
 }
 
 /// Lowers `ops`, in which each comes before those inside it and those later in its block.

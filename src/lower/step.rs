@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::rewriter::{Additions, Old, Rewriter};
-use super::{Attempt, arith, casts, cf, func, memref, nesting, runtime, scf, spirv};
+use super::{Attempt, arith, casts, cf, func, memref, names, nesting, runtime, scf, spirv};
 use crate::Diagnostic;
 use crate::dialect::Traits;
 use crate::ir::{Attr, Body, Context, DataLayout, Module, OpRef, Opcode, Str, Type, limits};
@@ -125,9 +125,9 @@ impl Step {
     }
 
     fn lower(self, body: &mut Body, scope: &Scope<'_>) -> Attempt<Additions> {
-        let mut added = Additions::default();
+        let (mut added, old_values) = (Additions::default(), body.value_count());
         match self {
-            Self::Scf => scf::lower(body, scf::Target::Cf),
+            Self::Scf => scf::lower(body),
             Self::Casts => casts::reconcile(body),
             Self::Spirv => self.rewrite(body, scope, &mut added, spirv::lower)?,
             Self::Arith => self.rewrite(body, scope, &mut added, arith::lower)?,
@@ -146,6 +146,9 @@ impl Step {
             }
         }
         added.remove_unused_scaffolding(body);
+        if body.value_count() > old_values || self == Self::Scf {
+            names::make_distinct(body);
+        }
         Ok(added)
     }
 

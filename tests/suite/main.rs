@@ -5,6 +5,8 @@ mod damage;
 #[cfg(feature = "llvm")]
 mod embedding;
 #[cfg(feature = "llvm")]
+mod lowering;
+#[cfg(feature = "llvm")]
 mod manual;
 #[cfg(feature = "llvm")]
 mod shell;

@@ -13,6 +13,7 @@ mod format;
 mod functions;
 mod generic;
 mod globals;
+mod high;
 mod instructions;
 mod locations;
 mod metadata;

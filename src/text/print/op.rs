@@ -169,7 +169,7 @@ impl Printer<'_> {
             Opcode::Comdat => self.comdat(pending),
             Opcode::Module => self.inner_module(pending),
             Opcode::ArithConstant => self.arith_constant(pending),
-            _ => None,
+            _ => self.high_op(pending),
         }
     }
 

@@ -194,7 +194,7 @@ impl<'a> Survey<'a> {
 fn written_values(cx: &Context, dict: Attr, visit: &mut dyn FnMut(Str, Attr)) {
     for &(key, value) in cx.entries(dict) {
         match cx.bytes(key) {
-            b"sym_name" | b"callee" | b"global_name" | b"case_values" => {}
+            b"sym_name" | b"callee" | b"global_name" | b"case_values" | b"initial_value" => {}
             b"arg_attrs" | b"res_attrs" if is_dict_list(cx, value) => {
                 cx.items(value).iter().flat_map(|&dict| cx.entries(dict)).for_each(|&(key, value)| visit(key, value));
             }

@@ -98,13 +98,6 @@ impl<'m> Verifier<'m> {
     pub(in crate::verify) fn high_parameter(&self, function: OpRef<'m>, name: &[u8], value: Attr) -> Check {
         let is_known = !Access::named(name).is_empty();
         ensure!(!is_known || value == Attr::UNIT, function, "expects '{}' to be a unit attribute", name.escape_ascii());
-        let is_usable = !is_known || function.opcode() != Opcode::Func;
-        ensure!(
-            is_usable,
-            function,
-            "cannot have '{}', which is for 'func.func'; use the 'llvm.' spelling",
-            name.escape_ascii()
-        );
         Ok(())
     }
 

@@ -8,5 +8,6 @@ mod embedding;
 mod lowering;
 #[cfg(feature = "llvm")]
 mod manual;
+mod passes;
 #[cfg(feature = "llvm")]
 mod shell;

@@ -34,7 +34,8 @@ pub(super) fn divide(lhs: &Int, rhs: &Int, sign: Sign) -> Option<(Int, Int)> {
     let (mut lhs, mut rhs) = (lhs.to_awi(), rhs.to_awi());
     let (mut quotient, mut remainder) = (lhs.clone(), lhs.clone());
     match sign {
-        Sign::Signed if lhs.is_imin() && rhs.is_umax() => return None,
+        // One bit of -1 is also 1, and LLVM divides by it as that.
+        Sign::Signed if lhs.is_imin() && rhs.is_umax() && lhs.bw() > 1 => return None,
         Sign::Signed => Bits::idivide(&mut quotient, &mut remainder, &mut lhs, &mut rhs)?,
         Sign::Unsigned => Bits::udivide(&mut quotient, &mut remainder, &lhs, &rhs)?,
     }

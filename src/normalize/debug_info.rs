@@ -5,6 +5,9 @@ use crate::dialect::{Enumeration, dwarf};
 use crate::ir::metadata::{Class, Field, Identity, Node, Slot};
 use crate::ir::{Attr, AttrData, Type};
 
+/// `DW_OP_LLVM_fragment`
+const FRAGMENT: u64 = 0x1000;
+
 /// The class of node that an attribute becomes.
 fn class_of(name: &str) -> Option<Class> {
     Some(match name.strip_prefix("llvm.di_")? {
@@ -155,13 +158,22 @@ impl Normalizer<'_> {
 
     pub(super) fn expression(&mut self, attr: Attr) -> Field {
         let cx = self.cx;
-        let mut numbers = Vec::new();
+        let (mut numbers, mut last_start) = (Vec::new(), 0);
         for &operation in self.list(attr, "operations") {
             let opcode = cx.entry(operation, "opcode").and_then(|name| dwarf::OPERATION.value(cx.as_bytes(name)?));
+            let start = numbers.len();
             numbers.push(opcode.unwrap_or(0) as u64);
             for &argument in self.list(operation, "arguments") {
                 let named = || Some(dwarf::ENCODING.value(cx.as_bytes(argument)?)? as u64);
                 numbers.push(cx.as_u64(argument).or_else(named).unwrap_or(0));
+            }
+            // LLVM allows one fragment. A second says where the first one's aggregate lies in a larger one.
+            match &mut numbers[last_start..] {
+                [FRAGMENT, offset, _, FRAGMENT, outer_offset, _] if start == last_start + 3 => {
+                    *offset = offset.wrapping_add(*outer_offset);
+                    numbers.truncate(start);
+                }
+                _ => last_start = start,
             }
         }
         let elements = numbers.into_iter().map(|number| Field::some_scalar(cx, number));

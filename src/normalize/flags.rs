@@ -1,9 +1,11 @@
 //! Module flags.
 
+use rustc_hash::FxHashSet;
+
 use super::Normalizer;
 use crate::dialect::enums::MODULE_FLAG_BEHAVIOR;
 use crate::ir::metadata::{Field, Identity};
-use crate::ir::{Attr, AttrData, Module, Type};
+use crate::ir::{Attr, AttrData, Module, Str, Type};
 
 const FLAGS: &str = "llvm.module.flags";
 
@@ -22,10 +24,10 @@ const COUNTS: [(&str, &str); 7] = [
 ];
 
 impl Normalizer<'_> {
-    pub(super) fn module_flags(&mut self, flags: &[Attr]) {
+    pub(super) fn module_flags(&mut self, flags: &[Attr], module: &Module) {
         for &flag in flags {
             let behavior = self.cx.entry(flag, "behavior").and_then(|behavior| self.cx.as_bytes(behavior));
-            let value = self.cx.entry(flag, "value").map_or(Field::Null, |value| self.flag_value(value));
+            let value = self.cx.entry(flag, "value").map_or(Field::Null, |value| self.flag_value(value, module));
             self.add_flag(behavior.unwrap_or_default(), self.string(flag, "key"), value);
         }
     }
@@ -53,12 +55,13 @@ impl Normalizer<'_> {
         self.named.add(self.cx, FLAGS, flag);
     }
 
-    fn flag_value(&mut self, value: Attr) -> Field {
+    fn flag_value(&mut self, value: Attr, module: &Module) -> Field {
         match self.cx.attr_data(value) {
             AttrData::String(text) => Field::String(*text),
             AttrData::Int(bits, _) => self.int(Type::I32, bits.words()[0]),
             AttrData::Array(calls) => {
-                let calls: Vec<_> = calls.iter().map(|&call| self.call_count(call)).collect();
+                let functions = module.functions().filter_map(|body| body.root().symbol_name()).collect();
+                let calls: Vec<_> = calls.iter().map(|&call| self.call_count(call, &functions)).collect();
                 Field::Node(self.tuple_node(Identity::Distinct, calls))
             }
             _ => self.profile_summary(value),
@@ -69,8 +72,10 @@ impl Normalizer<'_> {
         self.int(Type::I64, self.number(attr, param).unwrap_or(0))
     }
 
-    fn call_count(&mut self, call: Attr) -> Field {
-        let function = |param| self.cx.entry(call, param).map_or(Field::Null, Field::Constant);
+    /// A profile may name functions that have since been removed.
+    fn call_count(&mut self, call: Attr, functions: &FxHashSet<Str>) -> Field {
+        let exists = |&symbol: &Attr| self.cx.as_symbol(symbol).is_some_and(|name| functions.contains(&name));
+        let function = |param| self.cx.entry(call, param).filter(exists).map_or(Field::Null, Field::Constant);
         self.tuple([function("from"), function("to"), self.count(call, "count")])
     }
 

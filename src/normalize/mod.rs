@@ -6,6 +6,7 @@
 mod attachments;
 mod debug_info;
 mod flags;
+mod instructions;
 mod locations;
 mod loops;
 mod merge;
@@ -19,7 +20,7 @@ use self::locations::{Locations, is_record};
 use self::named::NamedMetadata;
 use crate::dialect::Traits;
 use crate::ir::metadata::{Field, Metadata, Node};
-use crate::ir::{Attr, Body, Context, Module, Op, OpRef, Opcode};
+use crate::ir::{Attr, Body, Context, DataLayout, Module, Op, OpRef, Opcode, Str};
 use crate::{Result, Source, verify};
 
 /// Whether [`normalize`] has anything to do.
@@ -48,10 +49,14 @@ pub(crate) fn normalize(module: &mut Module) -> Result<()> {
     module.bodies.iter_mut().filter(|body| !is_function(body)).for_each(|body| normalizer.global(body));
     normalizer.list_globals_in_units();
     normalizer.module_strings(module);
-    module.bodies.retain(|body| !normalizer.take_named(body.root()));
+    let sources: Vec<_> = module.bodies.extract_if(.., |body| named::is_source(body.root().opcode())).collect();
+    sources.iter().for_each(|source| normalizer.add_named(source.root(), module));
     module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.code(body));
     if !module.is_imported() {
         normalizer.default_flags(module);
+        let layout = module.attr("llvm.data_layout").and_then(|layout| cx.as_str(layout));
+        let layout = DataLayout::parse(&cx, &cx.text(layout.unwrap_or(Str::EMPTY)));
+        module.bodies.iter_mut().for_each(|body| instructions::adjust(body, &layout));
     }
     normalizer.finish(module);
     Ok(())

@@ -70,13 +70,11 @@ impl Normalizer<'_> {
         self.named.add(cx, name, node);
     }
 
-    /// Adds the named metadata that a top-level op stands for, and tells whether it is such an op.
-    pub(super) fn take_named(&mut self, op: OpRef<'_>) -> bool {
+    /// Adds the named metadata that a top-level op stands for.
+    pub(super) fn add_named(&mut self, op: OpRef<'_>, module: &Module) {
         match op.opcode() {
             Opcode::LinkerOptions => self.add_strings("llvm.linker.options", op.items_attr("options")),
-            Opcode::ModuleFlags => self.module_flags(op.items_attr("flags")),
-            _ => {}
+            _ => self.module_flags(op.items_attr("flags"), module),
         }
-        is_source(op.opcode())
     }
 }

@@ -129,7 +129,7 @@ impl Verifier<'_> {
                 );
                 return Ok(());
             }
-            TypeData::Struct { fields: Some(fields), .. } if !fields.is_empty() => {
+            TypeData::Struct { .. } if ty != self.cx.struct_type(&[]) => {
                 return Err(format!("unexpected layout attribute for struct {}", self.show(ty)));
             }
             TypeData::Ptr(_) => (3..=4, 1, "parameters"),

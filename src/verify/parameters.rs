@@ -39,8 +39,8 @@ const RANGE: Holds = (Kind::Dialect("llvm.constant_range"), "a #llvm.constant_ra
 /// The types that an attribute applies to, and what a message calls them.
 type AppliesTo = (Class, &'static str);
 const ANYTHING: AppliesTo = (Class::Any, "");
-const POINTERS: AppliesTo = (Class::Ptrs, "pointer");
-const INTEGERS: AppliesTo = (Class::Ints, "integer");
+const POINTERS: AppliesTo = (Class::Ptr, "pointer");
+const INTEGERS: AppliesTo = (Class::Int, "integer");
 
 const BOTH: &[Place] = &[Place::Argument, Place::Result];
 const ARGUMENT: &[Place] = &[Place::Argument];
@@ -90,7 +90,9 @@ impl<'m> Verifier<'m> {
     pub(super) fn call_parameters(&mut self, op: OpRef<'m>, arguments: &[Value]) -> Check {
         for (place, values) in [(Place::Argument, arguments), (Place::Result, op.results())] {
             for (index, &dict) in op.items_attr(place.property()).iter().enumerate() {
-                self.parameter(op, dict, values.get(index).map(|&value| op.body().value_type(value)), place)?;
+                // MLIR does not check a call, and LLVM allows some of these on vectors.
+                let ty = values.get(index).map(|&value| self.cx.scalar_type(op.body().value_type(value)));
+                self.parameter(op, dict, ty, place)?;
             }
         }
         Ok(())

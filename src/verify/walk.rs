@@ -50,7 +50,10 @@ impl<'m> Verifier<'m> {
         }
         self.own_rules(op)?;
         self.location(op.loc()).map_err(|message| op_error(op, message))?;
-        op.inputs().enumerate().try_for_each(|(index, value)| self.dominated(op, index, value))?;
+        // Metadata may name a value that is defined later.
+        if op.opcode() != Opcode::AsMetadata {
+            op.inputs().enumerate().try_for_each(|(index, value)| self.dominated(op, index, value))?;
+        }
         if !op.regions().is_empty() {
             stacker::maybe_grow(64 << 10, 1 << 20, || self.regions(op))?;
         }

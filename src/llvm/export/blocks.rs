@@ -95,7 +95,13 @@ impl<'c> Exporter<'c> {
             let tags = body.walk().filter(|op| op.opcode() == Opcode::BlockTag);
             tags.filter_map(|tag| Some((tag.attr("tag")?, blocks[tag.block()?]?))).collect()
         });
-        Ok(*part("tag").and_then(|tag| tags.get(&tag)).ok_or("no block has the tag of a block address")?)
+        let block = *part("tag").and_then(|tag| tags.get(&tag)).ok_or("no block has the tag of a block address")?;
+        // LLVM cannot read its own text if a later function takes the address of a block that has no name.
+        let is_later = op.body().root().opcode() == Opcode::Func && std::ptr::from_ref(op.body()) > body;
+        if is_later && block.as_value().name().is_empty() {
+            block.as_value().set_name(b"addressed");
+        }
+        Ok(block)
     }
 }
 

@@ -164,7 +164,7 @@ impl<'c> Exporter<'c> {
     #[inline]
     pub(super) fn leaf(&mut self, op: OpRef<'c>) -> Made<sys::Value<'c>> {
         let key = (op.opcode(), op.attrs(), op.result_type());
-        if let Some(&known) = self.leaves.get(&key) {
+        if let Some(&known) = self.leaves.get(&key).filter(|_| op.opcode() != Opcode::BlockAddress) {
             return Ok(known);
         }
         let new = self.new_leaf(op)?;

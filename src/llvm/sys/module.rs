@@ -127,10 +127,6 @@ impl<'c> Module<'c> {
         unsafe { CStr::from_ptr(get(self.raw())) }.to_bytes().to_vec()
     }
 
-    pub fn identifier(self) -> Vec<u8> {
-        self.counted_text(LLVMGetModuleIdentifier)
-    }
-
     pub fn source_filename(self) -> Vec<u8> {
         self.counted_text(LLVMGetSourceFileName)
     }

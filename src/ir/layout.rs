@@ -1,10 +1,10 @@
 //! The sizes, alignments and offsets of types on a target.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Module, Type, TypeData};
+use super::{Attr, Context, Module, Type, TypeData};
 
 /// A module with no layout gets its target's when it is compiled, and 64-bit targets align more than LLVM's default.
 const USUAL: &str = "i64:64-i128:128";
@@ -30,6 +30,12 @@ impl Extent {
     }
 }
 
+#[derive(Debug)]
+struct StructLayout {
+    extent: Extent,
+    offsets: Vec<u64>,
+}
+
 /// A module's data layout. What the layout leaves unsaid has LLVM's default. A module with no layout at all is taken
 /// to be for a little-endian 64-bit target.
 ///
@@ -47,16 +53,20 @@ pub struct DataLayout {
     aggregate_alignment: u64,
     non_integral_spaces: Vec<u32>,
     /// Structs share their fields' types, so without this a few lines of them take exponential time.
-    structs: RwLock<FxHashMap<Type, Option<Extent>>>,
+    structs: RwLock<FxHashMap<Type, Option<Arc<StructLayout>>>>,
 }
 
 impl DataLayout {
     /// The layout that a module states.
     pub fn of(module: &Module) -> Self {
-        let cx = module.context();
-        let text = module.attr("llvm.data_layout").and_then(|attr| Some(cx.text(cx.as_str(attr)?).into_owned()));
-        let spec = || Some(cx.layout_parts(module.attr("dlti.dl_spec")?).flatten().collect::<Vec<_>>().join("-"));
-        Self::parse(cx, text.or_else(spec).as_deref().filter(|text| !text.is_empty()).unwrap_or(USUAL))
+        Self::stated_in(module.context(), module.attrs).unwrap_or_else(|| Self::parse(module.context(), USUAL))
+    }
+
+    /// The layout among the attributes of a module, if there is one.
+    pub(crate) fn stated_in(cx: &Context, attrs: Attr) -> Option<Self> {
+        let text = cx.entry(attrs, "llvm.data_layout").and_then(|attr| Some(cx.text(cx.as_str(attr)?).into_owned()));
+        let spec = || Some(cx.layout_parts(cx.entry(attrs, "dlti.dl_spec")?).flatten().collect::<Vec<_>>().join("-"));
+        text.or_else(spec).filter(|text| !text.is_empty()).map(|text| Self::parse(cx, &text))
     }
 
     /// Reads LLVM's spelling. Refusing a malformed one is the verifier's job.
@@ -152,29 +162,18 @@ impl DataLayout {
     pub fn offset(&self, aggregate: Type, position: u64) -> Option<u64> {
         match *self.cx.type_data(aggregate) {
             TypeData::Array { element, .. } => self.size(element)?.checked_mul(position),
-            _ => self.field_offsets(aggregate).nth(usize::try_from(position).ok()?),
+            _ => self.struct_layout(aggregate)?.offsets.get(usize::try_from(position).ok()?).copied(),
         }
     }
 
-    /// Where each field of a struct starts, up to the first that has no size.
-    pub(crate) fn field_offsets(&self, ty: Type) -> impl Iterator<Item = u64> {
-        self.field_extents(ty).scan(0u64, |end, field| {
-            let start = end.checked_next_multiple_of(field?.1)?;
-            *end = start.checked_add(field?.0)?;
-            Some(start)
-        })
-    }
-
-    /// The size of each field of a struct, and the alignment that it has there.
-    fn field_extents(&self, ty: Type) -> impl Iterator<Item = Option<(u64, u64)>> {
-        let (fields, packed) = match self.cx.type_data(ty) {
-            TypeData::Struct { fields: Some(fields), packed, .. } => (&fields[..], *packed),
-            _ => (&[][..], false),
-        };
-        fields.iter().map(move |&field| {
-            let extent = self.extent(field)?;
-            Some((extent.stride()?, if packed { 1 } else { extent.alignment }))
-        })
+    /// The member of a struct or array that starts last at or before `offset`, and the offset from there.
+    pub(crate) fn member_at(&self, aggregate: Type, offset: u64) -> Option<(Type, u64)> {
+        if let TypeData::Array { element, .. } = *self.cx.type_data(aggregate) {
+            return Some((element, offset.checked_rem(self.size(element)?)?));
+        }
+        let offsets = &self.struct_layout(aggregate)?.offsets;
+        let position = offsets.partition_point(|&start| start <= offset).checked_sub(1)?;
+        Some((self.cx.member_type(aggregate, position as i64)?, offset - offsets[position]))
     }
 
     fn extent(&self, ty: Type) -> Option<Extent> {
@@ -198,10 +197,7 @@ impl DataLayout {
                 let extent = self.extent(element)?;
                 Some(Extent { bits: extent.stride()?.checked_mul(len)?.checked_mul(8)?, ..extent })
             }
-            TypeData::Struct { fields: Some(_), packed, .. } => {
-                self.cached_struct_extent(ty, if packed { 1 } else { self.aggregate_alignment })
-            }
-            _ => None,
+            _ => Some(self.struct_layout(ty)?.extent),
         }
     }
 
@@ -210,24 +206,27 @@ impl DataLayout {
         Some(Extent { bits, alignment: row.1 })
     }
 
-    fn cached_struct_extent(&self, ty: Type, least_alignment: u64) -> Option<Extent> {
-        if let Some(&known) = self.structs.read().unwrap_or_else(PoisonError::into_inner).get(&ty) {
-            return known;
+    fn struct_layout(&self, ty: Type) -> Option<Arc<StructLayout>> {
+        let TypeData::Struct { fields: Some(fields), packed, .. } = self.cx.type_data(ty) else { return None };
+        if let Some(known) = self.structs.read().unwrap_or_else(PoisonError::into_inner).get(&ty) {
+            return known.clone();
         }
-        let extent = self.struct_extent(ty, least_alignment);
-        self.structs.write().unwrap_or_else(PoisonError::into_inner).insert(ty, extent);
-        extent
-    }
-
-    fn struct_extent(&self, ty: Type, least_alignment: u64) -> Option<Extent> {
-        let (mut end, mut alignment) = (0u64, 1);
-        for field in self.field_extents(ty) {
-            let (size, field_alignment) = field?;
-            end = end.checked_next_multiple_of(field_alignment)?.checked_add(size)?;
-            alignment = alignment.max(field_alignment);
-        }
-        let bits = end.checked_next_multiple_of(alignment)?.checked_mul(8)?;
-        Some(Extent { bits, alignment: alignment.max(least_alignment) })
+        let lay_out = || {
+            let (mut end, mut alignment, mut offsets) = (0u64, 1, Vec::with_capacity(fields.len()));
+            for &field in fields {
+                let extent = self.extent(field)?;
+                let field_alignment = if *packed { 1 } else { extent.alignment };
+                let start = end.checked_next_multiple_of(field_alignment)?;
+                offsets.push(start);
+                (end, alignment) = (start.checked_add(extent.stride()?)?, alignment.max(field_alignment));
+            }
+            let bits = end.checked_next_multiple_of(alignment)?.checked_mul(8)?;
+            let alignment = if *packed { 1 } else { alignment.max(self.aggregate_alignment) };
+            Some(Arc::new(StructLayout { extent: Extent { bits, alignment }, offsets }))
+        };
+        let layout = lay_out();
+        self.structs.write().unwrap_or_else(PoisonError::into_inner).insert(ty, layout.clone());
+        layout
     }
 }
 
@@ -247,7 +246,10 @@ mod tests {
         let record = cx.struct_type(&[Type::I8, Type::I64, Type::PTR, cx.int_type(24)]);
         let measure = |text| {
             let layout = DataLayout::parse(&cx, text);
-            (layout.field_offsets(record).collect::<Vec<_>>(), layout.size(cx.array_type(2, record)))
+            (
+                (0..5).map_while(|field| layout.offset(record, field)).collect::<Vec<_>>(),
+                layout.size(cx.array_type(2, record)),
+            )
         };
         assert_eq!(measure(""), (vec![0, 4, 16, 24], Some(64)));
         assert_eq!(measure("e-m:e-p270:32:32-i64:64-n8:16:32:64-S128"), (vec![0, 8, 16, 24], Some(64)));

@@ -25,7 +25,7 @@ impl Pass for Cse {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        session.for_each_code(&mut module.bodies, |body| Eliminator::default().regions(body, body.root().id()));
+        session.for_each_body(&mut module.bodies, |body| Eliminator::default().regions(body, body.root().id()));
         Ok(())
     }
 }

@@ -4,11 +4,12 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::dialect::Traits;
-use crate::ir::{Block, Body, Builder, Dominance, Edge, NewOp, Op, Opcode, Region};
+use crate::ir::{Block, Body, Builder, DataLayout, Dominance, Edge, NewOp, Op, Opcode, Region};
 
 /// The regions of a body that hold code, outermost first.
 ///
-/// Those in an unknown op or in unreachable code are left out, because there an op may use its own result.
+/// Those in an unknown op or in unreachable code are left out, because there an op may use its own result. So are
+/// those in a module that is nested twice and has a data layout of its own.
 pub(super) fn code_regions(body: &Body) -> Vec<Region> {
     let (mut found, mut owners) = (Vec::new(), vec![body.root()]);
     while let Some(owner) = owners.pop() {
@@ -19,7 +20,11 @@ pub(super) fn code_regions(body: &Body) -> Vec<Region> {
             let mut dominance = None;
             for op in body.blocks(region).flat_map(|block| body.ops(block)).filter(|op| !op.regions().is_empty()) {
                 let dominance = dominance.get_or_insert_with(|| Dominance::new(body, region));
-                owners.extend(op.block().filter(|&block| dominance.is_reachable(block)).map(|_| op));
+                if op.block().is_some_and(|block| dominance.is_reachable(block))
+                    && DataLayout::stated_in(body.context(), op.attrs()).is_none()
+                {
+                    owners.push(op);
+                }
             }
         }
     }

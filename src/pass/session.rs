@@ -56,14 +56,20 @@ impl Session {
         bodies.par_iter_mut().map(|body| self.selects(body).then(|| work(body))).collect()
     }
 
-    /// The same, but only for those that hold code: functions and initializers, not declarations.
+    /// The same, but only for those that hold code. `work` also gets the layout, since a nested module has its own.
     pub(super) fn for_each_code<T: Send>(
         &self,
         bodies: &mut [Body],
-        work: impl Fn(&mut Body) -> T + Sync,
+        layout: &DataLayout,
+        work: impl Fn(&mut Body, &DataLayout) -> T + Sync,
     ) -> Vec<Option<T>> {
-        let has_code = |body: &Body| self.selects(body) && body.root().blocks().next().is_some();
-        bodies.par_iter_mut().map(|body| has_code(body).then(|| work(body))).collect()
+        let run = |body: &mut Body| {
+            (self.selects(body) && body.root().blocks().next().is_some()).then(|| {
+                let own = DataLayout::stated_in(body.context(), body.root().attrs());
+                work(body, own.as_ref().unwrap_or(layout))
+            })
+        };
+        bodies.par_iter_mut().map(run).collect()
     }
 
     /// Whether the pass is to run on this top-level op.

@@ -59,21 +59,21 @@ struct Iteration<'a> {
     constants: Constants,
     tables: worklist::Tables,
     /// The blocks that lost an edge, or whose predecessor did.
-    disturbed: FxHashSet<Block>,
+    disturbed: &'a mut FxHashSet<Block>,
     /// Whether another iteration may find more.
     is_unfinished: bool,
 }
 
 impl Canonicalize {
     /// Returns whether nothing is left to do.
-    fn iterate(&self, body: &mut Body, layout: &DataLayout) -> bool {
+    fn iterate(&self, body: &mut Body, layout: &DataLayout, disturbed: &mut FxHashSet<Block>) -> bool {
         let mut iteration = Iteration {
             layout,
             regions: self.regions,
             rewrites_left: self.max_rewrites,
             constants: Constants::default(),
             tables: worklist::Tables::default(),
-            disturbed: FxHashSet::default(),
+            disturbed,
             is_unfinished: false,
         };
         let mut regions = flow::code_regions(body);
@@ -100,8 +100,9 @@ impl Pass for Canonicalize {
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         let layout = DataLayout::of(module);
-        let failures = session.for_each_code(&mut module.bodies, |body| {
-            let has_converged = (0..self.max_iterations).any(|_| self.iterate(body, &layout));
+        let failures = session.for_each_code(&mut module.bodies, &layout, |body, layout| {
+            let mut disturbed = FxHashSet::default();
+            let has_converged = (0..self.max_iterations).any(|_| self.iterate(body, layout, &mut disturbed));
             let message = || format!("canonicalize did not converge in {} iterations", self.max_iterations);
             (self.must_converge && !has_converged).then(|| Diagnostic::error(message()).at(body.root()))
         });

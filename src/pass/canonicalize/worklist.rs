@@ -97,8 +97,12 @@ impl Iteration<'_> {
         if !folder.dead_edges.is_empty() && self.regions != Regions::Disabled {
             let now = Dominance::new(body, region);
             // A cycle with two entries keeps itself alive, so what follows it has not been folded in full.
-            let was_missed = |block| self.tables.entries[block] != 0 && !now.is_reachable(block);
-            self.is_unfinished |= dominance.reverse_postorder().any(was_missed);
+            for block in
+                dominance.reverse_postorder().filter(|&it| self.tables.entries[it] != 0 && !now.is_reachable(it))
+            {
+                self.disturbed.extend(body.block_edges(block).iter().map(|&edge| body.edge_target(edge)));
+                self.is_unfinished = true;
+            }
             flow::erase_unreachable(body, region, &now);
         }
     }

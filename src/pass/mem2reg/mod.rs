@@ -32,7 +32,7 @@ impl Pass for Mem2Reg {
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         let (layout, metadata) = (&DataLayout::of(module), &module.metadata);
-        session.for_each_code(&mut module.bodies, |body| {
+        session.for_each_code(&mut module.bodies, layout, |body, layout| {
             let mut promoter = Promoter { body, layout, metadata, constants: Constants::default() };
             flow::code_regions(promoter.body).into_iter().for_each(|region| self.promote_all(&mut promoter, region));
         });

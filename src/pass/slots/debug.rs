@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::dialect::dwarf;
 use crate::ir::metadata::{Class, Field, Identity, Metadata, Node};
 use crate::ir::{Body, Op, OpRef, Type};
 
@@ -29,7 +30,8 @@ fn expression(record: OpRef<'_>, metadata: &Metadata) -> Option<Vec<u64>> {
     let elements = operations
         .iter()
         .flat_map(|&it| cx.entry(it, "opcode").into_iter().chain(list(it, "arguments").iter().copied()));
-    elements.map(|element| cx.as_u64(element)).collect()
+    let named = |element| Some(dwarf::OPERATION.value(cx.as_bytes(element)?)? as u64);
+    elements.map(|element| cx.as_u64(element).or_else(|| named(element))).collect()
 }
 
 /// Whether a declaration stays true as a record of the values that its slot holds.
@@ -101,7 +103,7 @@ impl Fragments {
         }
         let number = |number: u64| cx.int_attr(Type::I64, number as i64);
         let params = [
-            ("opcode", number(FRAGMENT)),
+            ("opcode", cx.keyword_attr("DW_OP_LLVM_fragment")),
             ("arguments", cx.array_attr([bits.start, bits.end - bits.start].map(number))),
         ];
         let operations = cx.array_attr([cx.dialect_attr("llvm.di_expression_elem", params)]);

@@ -33,7 +33,8 @@ impl Pass for Sroa {
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         let (layout, metadata) = (&DataLayout::of(module), &module.metadata);
-        let fragments = session.for_each_code(&mut module.bodies, |body| Splitter::new(body, layout, metadata).run());
+        let fragments = session
+            .for_each_code(&mut module.bodies, layout, |body, layout| Splitter::new(body, layout, metadata).run());
         let mut nodes = FxHashMap::default();
         for (body, fragments) in module.bodies.iter_mut().zip(fragments) {
             fragments.unwrap_or_default().add_nodes(body, &mut module.metadata, &mut nodes);

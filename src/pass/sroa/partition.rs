@@ -92,25 +92,12 @@ fn passed_through(slot: &Slot, taken: &[Piece]) -> Vec<Range<u64>> {
 fn carrier_type(cx: &Context, layout: &DataLayout, element: Type, bytes: &Range<u64>) -> Type {
     let len = bytes.end - bytes.start;
     let (mut ty, mut offset) = (element, bytes.start);
-    while let Some((inner, rest)) = member_at(cx, layout, ty, offset) {
+    while let Some((inner, rest)) = layout.member_at(ty, offset) {
         (ty, offset) = (inner, rest);
     }
     match len {
         _ if offset == 0 && layout.store_size(ty) == Some(len) && slots::is_dense(cx, ty, layout) => ty,
         1..=8 => cx.int_type(len as u32 * 8),
         _ => cx.array_type(len, Type::I8),
-    }
-}
-
-/// The member of an aggregate that starts last at or before `offset`, and the offset from there.
-fn member_at(cx: &Context, layout: &DataLayout, ty: Type, offset: u64) -> Option<(Type, u64)> {
-    match cx.type_data(ty) {
-        TypeData::Array { element, .. } => Some((*element, offset.checked_rem(layout.size(*element)?)?)),
-        TypeData::Struct { fields, .. } => {
-            let (&field, start) =
-                fields.as_ref()?.iter().zip(layout.field_offsets(ty)).take_while(|it| it.1 <= offset).last()?;
-            Some((field, offset - start))
-        }
-        _ => None,
     }
 }

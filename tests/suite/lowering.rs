@@ -20,10 +20,10 @@ const UNSIGNED_DIVISION: Domain = |x, _| x[1] != 0;
 const SIGNED_DIVISION: Domain = |x, width| x[1] != 0 && (x[0] != 1 << (width - 1) || signed(x[1], width) != -1);
 const SHIFT: Domain = |x, width| x[1] < width.into();
 const FITS_AN_INTEGER: Domain = |x, _| (0.0..128.0).contains(&f32::from_bits(x[0] as u32).trunc());
-/// MLIR's lowering gives poison for a field of no bits or of all. `fixtures/lowering/spirv-run.mlir` covers those.
+/// MLIR is wrong for a field of no bits or of all, and for a new field with bits to spare. `spirv-run.mlir` has those.
 const BIT_FIELD: Domain = |x, width| {
     let (offset, count) = (x[x.len() - 2], x[x.len() - 1]);
-    (1..width.into()).contains(&count) && offset <= u64::from(width) - count
+    (1..width.into()).contains(&count) && offset <= u64::from(width) - count && (x.len() == 3 || x[1] >> count == 0)
 };
 
 fn signed(bits: u64, width: u32) -> i64 {
@@ -97,12 +97,14 @@ impl Cases {
         });
         tuples.retain(|tuple| domain(tuple, operands.first().map_or(0, |ty| width(ty))));
         assert!(!tuples.is_empty(), "{code}");
+        // Each lane takes the next tuple, unless a scalar operand is shared by all of them.
+        let step = usize::from(operands.iter().all(|ty| parts(ty).1 > 1));
         for (first, tuple) in tuples.iter().enumerate() {
             let mut bytes = [0; OPERANDS * SLOT];
             for (at, ty) in operands.iter().enumerate() {
                 let size = width(ty).div_ceil(8) as usize;
                 for lane in 0..parts(ty).1 {
-                    let value = tuples[(first + lane) % tuples.len()][at];
+                    let value = tuples[(first + lane * step) % tuples.len()][at];
                     bytes[at * SLOT + lane * size..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
                 }
             }

@@ -1,5 +1,6 @@
 //! Command-line, library and property tests, in one binary so that they link once.
 
+mod annotate;
 #[cfg(feature = "llvm")]
 mod damage;
 #[cfg(feature = "llvm")]

@@ -75,6 +75,9 @@ impl Pass for Annotate {
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         let sheet = self.sheet.as_ref().map_err(Error::clone)?;
+        if let Some((offset, name)) = sheet.titles.iter().rfind(|title| module.symbol(&title.1).is_some()) {
+            return Err(sheet.missing_attribute(*offset, name).into());
+        }
         let (rows, unmatched) = names::rows_of_each_body(module, sheet);
         sheet.warnings.iter().cloned().chain(unmatched).for_each(|warning| session.warn(warning));
         let chosen =

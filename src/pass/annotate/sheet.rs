@@ -34,6 +34,8 @@ pub(super) struct Sheet {
     pub attributes: Vec<Attribute>,
     places: FxHashMap<String, usize>,
     pub rows: Vec<Row>,
+    /// Rows with one cell that were taken for a title. One that names a function lacks its attribute instead.
+    pub titles: Vec<(u32, String)>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -67,8 +69,8 @@ impl Sheet {
             Form::Columns => usize::from(is_header(record)),
             Form::Pairs => usize::from(record.width() > 1 && is_one_name(record.cell(0))),
         })?;
-        let (attributes, places, rows, warnings) = Default::default();
-        let mut sheet = Self { source, attributes, places, rows, warnings };
+        let (attributes, places, rows, titles, warnings) = Default::default();
+        let mut sheet = Self { source, attributes, places, rows, titles, warnings };
         match form {
             Form::OneAttribute(name) => sheet.read_one_attribute(&records, name.trim()),
             Form::Columns => sheet.read_columns(&records),
@@ -88,6 +90,10 @@ impl Sheet {
 
     pub(super) fn error(&self, offset: u32, message: impl Into<String>) -> Diagnostic {
         self.at(offset, Diagnostic::error(message))
+    }
+
+    pub(super) fn missing_attribute(&self, offset: u32, function: &str) -> Diagnostic {
+        self.error(offset, format!("expected an attribute name after '{function}'"))
     }
 
     fn attribute(&mut self, name: &str, offset: u32) -> usize {
@@ -224,13 +230,15 @@ impl Sheet {
             is_function_heading(record.cell(0)) && record.cell(1).to_ascii_lowercase().starts_with("attribute")
         };
         // What comes before the first pair is a title.
-        let start = records.iter().position(|record| record.width() > 1).unwrap_or(0);
+        let start =
+            records.iter().position(|record| record.width() > 1).filter(|&at| at <= MOST_TITLE_ROWS).unwrap_or(0);
+        self.titles.extend(records[..start].iter().map(|record| (record.offset, record.cell(0).to_owned())));
         for record in records[start..].iter().filter(|record| !is_heading(record)) {
             let text = record.rest(1);
             let (name, cell) =
                 text.split_once('=').map_or((&*text, None), |(name, cell)| (name.trim(), Some(cell.trim())));
             if name.is_empty() {
-                return Err(self.error(record.offset, format!("expected an attribute name after '{}'", record.cell(0))));
+                return Err(self.missing_attribute(record.offset, record.cell(0)));
             }
             let attribute = self.attribute(name, record.offset);
             let cell = cell.unwrap_or(self.attributes[attribute].implied_cell());

@@ -209,7 +209,11 @@ impl<'a> Parser<'a> {
     }
 
     fn memref_type(&mut self) -> Parsed<TypeData> {
-        let (shape, element) = (self.shape()?, self.ty()?);
+        use TypeData::{Complex, Float, Foreign, Index, Int, MemRef, Vector};
+        let valid = |data: &_| {
+            matches!(data, Int(..) | Index | Float(_) | Complex(_) | Vector { .. } | MemRef { .. } | Foreign(_))
+        };
+        let (shape, element) = (self.shape()?, self.checked(Self::ty, "memref element", valid)?);
         let (mut layout, mut space) = (None, None::<Attr>);
         while self.eat(b',') {
             let (start, attr) = (self.at, self.attr()?);

@@ -1,6 +1,7 @@
 //! One file's way from input to output.
 
 use std::io::{self, Read, Write};
+use std::num::NonZero;
 use std::path::Path;
 
 use super::args::Args;
@@ -16,6 +17,8 @@ use crate::{Diagnostic, Error, Position, Severity, Source};
 
 /// The stack of each worker thread, which is ample for nesting up to the IR's limit.
 const WORKER_STACK: usize = 32 << 20;
+/// A worker with less input than this costs more to start than it saves.
+const BYTES_PER_WORKER: usize = 16 << 10;
 
 /// Why a job stopped.
 pub(super) enum Failure {
@@ -56,6 +59,15 @@ fn name_of(path: Option<&Path>, stream: &str) -> String {
     path.map_or_else(|| stream.to_owned(), |path| path.display().to_string())
 }
 
+pub(super) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+fn start_workers(count: usize) {
+    // This fails if the pool is already there, which is as good.
+    _ = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(WORKER_STACK).build_global();
+}
+
 impl<'a> Job<'a> {
     pub(super) fn new(args: &'a Args, input: Option<&'a Path>, output: Option<&'a Path>) -> Self {
         let [input, output] = [input, output].map(|path| path.filter(|&path| path != "-"));
@@ -67,12 +79,9 @@ impl<'a> Job<'a> {
         name_of(self.input, "<stdin>")
     }
 
-    /// Does the work, by default with a thread for each core. Returns the exit status.
+    /// Does the work, by default with up to a thread for each core. Returns the exit status.
     pub(super) fn run(mut self, threads: Option<usize>) -> u8 {
-        self.steps.begin(Step::sound("read the file"));
-        // This fails if the pool is already there, which is as good.
-        _ = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(WORKER_STACK).build_global();
-        match self.translate_file() {
+        match self.translate_file(threads) {
             Ok(()) => {}
             Err(Failure::Input(error)) => self.diagnostics.extend(error.into_diagnostics()),
             Err(Failure::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {}
@@ -112,8 +121,10 @@ impl<'a> Job<'a> {
         Source::read(path)
     }
 
-    fn translate_file(&mut self) -> Result<(), Failure> {
+    fn translate_file(&mut self, threads: Option<usize>) -> Result<(), Failure> {
+        self.steps.begin(Step::sound("read the file"));
         let source = self.read()?;
+        start_workers(threads.unwrap_or_else(|| cores().min(1 + source.bytes().len() / BYTES_PER_WORKER)));
         let language = Language::choose(self.args, &source)?;
         let mut output = Output::open(self.output)?;
         if self.emit.is_binary() && output.is_terminal() {
@@ -132,7 +143,10 @@ impl<'a> Job<'a> {
             self.steps.begin(Step::sound("finish"));
             self.report();
         }
-        Ok(if self.has_failed { drop(output) } else { output.commit()? })
+        if !self.has_failed {
+            output.commit()?;
+        }
+        Ok(())
     }
 
     fn output_marker(&self) -> Option<&'a str> {
@@ -184,6 +198,8 @@ impl<'a> Job<'a> {
         if pipeline.is_empty() {
             return Ok(());
         }
+        // A pass may write a report, and may rely on the module being valid.
+        process::await_check();
         self.steps.begin(Step::sound("between passes"));
         let report = pipeline.run(module, &RunOptions { verify_each: self.args.testing.verify_each, index_width })?;
         self.diagnostics.extend(report.warnings);

@@ -6,12 +6,12 @@
 mod attachments;
 mod debug_info;
 mod flags;
-mod instructions;
 mod locations;
 mod loops;
 mod merge;
 mod named;
 mod nodes;
+mod ops;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -56,7 +56,7 @@ pub(crate) fn normalize(module: &mut Module) -> Result<()> {
         normalizer.default_flags(module);
         let layout = module.attr("llvm.data_layout").and_then(|layout| cx.as_str(layout));
         let layout = DataLayout::parse(&cx, &cx.text(layout.unwrap_or(Str::EMPTY)));
-        module.bodies.iter_mut().for_each(|body| instructions::adjust(body, &layout));
+        module.bodies.iter_mut().for_each(|body| ops::adjust(body, &layout));
     }
     normalizer.finish(module);
     Ok(())

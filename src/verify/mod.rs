@@ -30,9 +30,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::functions::Function;
+pub(crate) use self::high::write_to_readonly;
 #[cfg(feature = "llvm")]
 pub(crate) use self::layout::data_layout;
-pub(crate) use self::high::write_to_readonly;
 use self::parameters::Place;
 use self::report::{Check, Verdict, op_error};
 use self::symbols::Symbols;

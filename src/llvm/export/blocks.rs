@@ -143,7 +143,7 @@ impl<'c> FunctionExporter<'_, 'c> {
         for (&phi, &input) in body.block_args(target).iter().zip(body.edge_args(route.edge)) {
             let (phi, input) = (self.value(phi)?, self.value(input)?);
             if detour_to.is_some() {
-                let passed = self.append_phi(route.block, input.ty(), Flags::empty(), None)?;
+                let passed = self.append_phi(route.block, input.ty(), Flags::empty(), location)?;
                 passed.add_incoming(input, source);
                 phi.add_incoming(passed, route.block);
             } else {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::blocks::{Blocks, blocks_of, reverse_postorder};
 use super::expressions::Constants;
+use super::folding::Sizes;
 use super::instruction::Operands;
 use super::records::Records;
 use super::{Exporter, Made};
@@ -20,6 +21,7 @@ pub(super) struct FunctionExporter<'a, 'c> {
     pub function: sys::Value<'c>,
     pub blocks: Blocks<'c>,
     pub records: Records<'c>,
+    pub sizes: Sizes,
     values: SecondaryMap<Value, Option<sys::Value<'c>>>,
     constants: Constants<'c>,
     /// The results of the constant expressions that the walk has passed.
@@ -37,6 +39,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
             function,
             blocks: blocks_of(body, function),
             records: Records::default(),
+            sizes: Sizes::new(),
             values: SecondaryMap::with_capacity(body.value_count()),
             constants: Constants::new(body),
             expressions: EntitySet::new(),
@@ -117,6 +120,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
                 self.expressions.insert(result);
             }
             Some(result) if op.opcode() == Opcode::AsMetadata => self.values[result] = Some(self.local_metadata(op)?),
+            Some(result) if self.fold(op, result) => _ = self.expressions.insert(result),
             _ => {
                 let instruction = self.instruction(block, op)?;
                 self.records.place_before(instruction);
@@ -125,7 +129,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
         Ok(())
     }
 
-    fn is_constant(&self, value: Value) -> bool {
+    pub(super) fn is_constant(&self, value: Value) -> bool {
         self.expressions.contains(value) || self.body.defining_op(value).is_some_and(|op| op.is(Traits::CONSTANT))
     }
 

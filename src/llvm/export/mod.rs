@@ -5,6 +5,7 @@ mod attributes;
 mod blocks;
 mod call;
 mod expressions;
+mod folding;
 mod form;
 mod function;
 mod instruction;

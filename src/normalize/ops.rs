@@ -1,11 +1,20 @@
-//! The ops whose instruction is not quite what they spell.
+//! The ops for which `mlir-translate` does not make quite what they spell.
 
 use crate::dialect::Traits;
 use crate::ir::{Attr, Body, DataLayout, Op, OpRef, Opcode, Type};
 
+/// The properties of a function that are only about its own code.
+const ABOUT_CODE: &str = "denormal_fp_math denormal_fp_math_f32 fp_contract instrument_function_entry \
+    instrument_function_exit no_infs_fp_math no_nans_fp_math no_signed_zeros_fp_math personality prefer_vector_width \
+    reciprocal_estimates target_cpu tune_cpu vscale_range";
+
 pub(super) fn adjust(body: &mut Body, layout: &DataLayout) {
+    let (cx, root) = (body.context().clone(), body.root());
+    if root.opcode() == Opcode::Func && root.blocks().next().is_none() {
+        let attrs = ABOUT_CODE.split(' ').fold(root.attrs(), |attrs, name| cx.with_entry(attrs, name, None));
+        return body.set_attrs(root.id(), attrs);
+    }
     let is_candidate = |op: &OpRef<'_>| op.opcode().is_intrinsic() || is_idle_cast(*op);
-    let cx = body.context().clone();
     for id in body.walk().filter(is_candidate).map(OpRef::id).collect::<Vec<_>>() {
         let op = body.op(id);
         let aligned = |matrix| {

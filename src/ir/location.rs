@@ -107,6 +107,7 @@ impl Context {
             }
             LocData::Fused(Some(old), ref parts) if old == self.loc_fields(loc) => match **parts {
                 [Loc::UNKNOWN] if fields == Attr::EMPTY_DICT => Loc::NONE,
+                [only] if fields == Attr::EMPTY_DICT => only,
                 _ => self.fused_loc(Some(fields).filter(|&fields| fields != Attr::EMPTY_DICT), parts),
             },
             LocData::Implicit => self.fused_loc(Some(fields), &[Loc::UNKNOWN]),

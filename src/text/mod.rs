@@ -3,6 +3,8 @@
 mod parse;
 mod print;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Write};
 
@@ -42,7 +44,7 @@ pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
 
 /// Writes a module, in pieces of bounded size, so `out` needs no buffer.
 ///
-/// A module that would fail verification is written too, but may not read back the same unless it is in generic form.
+/// A module that would fail verification is written too, but may not read back the same.
 pub fn print(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
     print::module(module, options, out)
 }

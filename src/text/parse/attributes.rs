@@ -44,9 +44,20 @@ impl<'a> Parser<'a> {
     }
 
     /// The rest of an attribute that is kept as text.
-    pub(super) fn foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
+    fn foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
         if self.byte(self.end) == b'<' {
             self.skip_brackets()?;
+        }
+        Ok(self.cx.attr(AttrData::Foreign(self.foreign_text(start)?)))
+    }
+
+    /// The same, with the type that may follow the attribute of any dialect.
+    pub(super) fn typed_foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
+        if self.byte(self.end) == b'<' {
+            self.skip_brackets()?;
+        }
+        if self.eat(b':') {
+            self.ty()?;
         }
         Ok(self.cx.attr(AttrData::Foreign(self.foreign_text(start)?)))
     }

@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
             }),
             name if name.starts_with(b"llvm.") || name.starts_with(b"dlti.") => self.shaped(find(name)?),
             name if let Some(shape) = Shape::find(name) => self.shaped(shape),
-            _ => self.foreign_attr(start),
+            _ => self.typed_foreign_attr(start),
         }
     }
 

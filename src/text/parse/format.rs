@@ -209,8 +209,11 @@ impl<'a> Parser<'a> {
 
     fn property(&mut self, op: &Draft, property: &Property, style: Style) -> Parsed<Attr> {
         let (cx, start) = (self.cx, self.at);
+        let wrong_kind = |what| op.error(start, &format!("invalid kind of attribute specified: expected {what}"));
         match (property.kind, style) {
             (Kind::Unit, _) => Ok(Attr::UNIT),
+            (_, Style::Quoted) if self.peek() != b'"' => Err(wrong_kind("a string")),
+            (Kind::Symbol | Kind::SymbolPath, _) if self.peek() != b'@' => Err(wrong_kind("a symbol")),
             (Kind::Enum(cases), Style::Quoted) => {
                 let word = self.string()?;
                 let problem =

@@ -81,7 +81,9 @@ impl Parser<'_> {
 
     /// `%value : i32, ^default [1: ^one, 2: ^two(%x : i32)] {attrs}`
     pub(super) fn switch(&mut self, op: &mut Draft) -> Parsed<()> {
-        let (start, ty) = (self.at, self.typed_operand(op)?);
+        let operand = self.operand()?;
+        self.expect(b':')?;
+        let (start, ty) = (self.at, self.ty()?);
         let width = self.cx.int_width(ty).ok_or_else(|| self.wrong_type(start, "builtin.integer", ty))?;
         self.expect(b',')?;
         self.successor(op)?;
@@ -95,6 +97,7 @@ impl Parser<'_> {
             parser.expect(b':')?;
             parser.successor(op)
         })?;
+        op.operands.push(self.resolve(operand, ty)?);
         if count > 0 {
             op.set(
                 "case_values",

@@ -96,6 +96,14 @@ impl<'a> Parser<'a> {
     pub(super) fn at_type(&self) -> bool {
         match self.peek_word() {
             b"" => matches!(self.peek(), b'!' | b'('),
+            word => self.is_builtin_type(word),
+        }
+    }
+
+    /// Whether `word` is one of MLIR's builtin types, or the start of one.
+    fn is_builtin_type(&self, word: &'a [u8]) -> bool {
+        match word {
+            _ if is_llvm_keyword(word) => false,
             b"vector" | b"tensor" | b"memref" | b"complex" | b"tuple" => true,
             [b'i', b'0'..=b'9', ..] => true,
             word => self.scalar_type(word).is_ok(),
@@ -239,6 +247,9 @@ impl<'a> Parser<'a> {
     fn dialect_type(&mut self, name: &'a [u8]) -> Parsed<Type> {
         let start = self.offset_of(name);
         match name.strip_prefix(b"!llvm") {
+            Some([b'.', keyword @ ..]) if self.is_builtin_type(keyword) => {
+                fail(start, "unexpected type, expected keyword")
+            }
             Some([b'.', keyword @ ..]) => self.llvm_type(start, keyword),
             Some([]) => self.within(b"<>", |parser| {
                 let keyword = parser.peek_word();

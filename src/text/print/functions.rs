@@ -30,6 +30,10 @@ impl Printer<'_> {
         self.symbol_name(pending)?;
         self.text("(");
         let dicts = self.take_dicts(pending, "arg_attrs", inputs.len());
+        let has_displaced = arguments.into_iter().flatten().any(|&argument| self.names.is_displaced(argument));
+        if has_displaced && pending.get("arg_attrs").is_some() && !pending.is_placed(b"arg_attrs") {
+            return None;
+        }
         self.separated(inputs.iter().zip(dicts).enumerate(), |printer, (index, (&ty, mut dict))| {
             let Some(argument) = arguments.map(|arguments| arguments[index]) else {
                 return printer.attributed_type((ty, dict));

@@ -98,7 +98,11 @@ impl Segments {
         edges: usize,
     ) -> Result<Division, String> {
         let list = |name: &str, len: usize| {
-            let attr = cx.entry(attrs, name).ok_or_else(|| format!("requires dense i32 array attribute '{name}'"))?;
+            let attr = match cx.entry(attrs, name) {
+                Some(attr) => attr,
+                None if operands == 0 => return Ok(vec![0; len]),
+                None => return Err(format!("requires dense i32 array attribute '{name}'")),
+            };
             let sizes: Result<Vec<_>, _> = cx.numbers(attr).iter().map(|&size| u32::try_from(size)).collect();
             let sizes = sizes.map_err(|_| format!("'{name}' attribute cannot have negative elements"))?;
             if sizes.len() != len {

@@ -1,7 +1,6 @@
 //! Blocks and the edges between them.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::function::FunctionExporter;
@@ -106,27 +105,46 @@ impl<'c> Exporter<'c> {
 }
 
 impl<'c> FunctionExporter<'_, 'c> {
-    /// A phi has one input for each block before it, so a second edge to a block, with other values, takes a detour.
-    /// `mlir-translate` makes one even for the same values.
+    /// The way to the block that an edge leads to in LLVM.
     #[inline]
-    pub(super) fn routes(&mut self, terminator: OpRef<'c>) -> Made<SmallVec<[Route<'c>; 2]>> {
-        let (body, mut routes) = (self.body, SmallVec::new());
-        let mut first_edges = FxHashMap::default();
-        for &edge in terminator.edges() {
-            let mut edge = edge;
-            let mut block = loop {
-                match self.blocks[body.edge_target(edge)] {
-                    Some(block) => break block,
-                    None => edge = *body.block_edges(body.edge_target(edge)).first().ok_or("it leaves its function")?,
-                }
-            };
-            if terminator.edges().len() > 1 && !body.edge_args(edge).is_empty() {
-                let first = *first_edges.entry(block).or_insert(edge);
-                if first != edge && !(self.exporter.is_imported && body.edge_args(first) == body.edge_args(edge)) {
-                    block = self.function.append_block();
+    fn direct_route(&self, mut edge: Edge) -> Made<Route<'c>> {
+        loop {
+            let target = self.body.edge_target(edge);
+            match self.blocks[target] {
+                Some(block) => return Ok(Route { block, edge }),
+                None => edge = *self.body.block_edges(target).first().ok_or("it leaves its function")?,
+            }
+        }
+    }
+
+    /// A phi has one input for each block before it, so a second edge to a block, with other values, takes a detour.
+    /// `mlir-translate` makes one even for the same values, and puts them last, in the order of their sources.
+    pub(super) fn add_detours(&mut self) -> Made<()> {
+        let (body, mut passing) = (self.body, Vec::new());
+        for edges in body.root().blocks().map(|block| body.block_edges(block)).filter(|edges| edges.len() > 1) {
+            passing.clear();
+            for &edge in edges {
+                let last = self.direct_route(edge)?.edge;
+                passing.extend((!body.edge_args(last).is_empty()).then_some(last));
+            }
+            passing.sort_by_key(|&edge| body.edge_target(edge));
+            for same_target in passing.chunk_by(|&a, &b| body.edge_target(a) == body.edge_target(b)) {
+                for &edge in &same_target[1..] {
+                    if !self.exporter.is_imported || body.edge_args(edge) != body.edge_args(same_target[0]) {
+                        self.detours.insert(edge, self.function.append_block());
+                    }
                 }
             }
-            routes.push(Route { block, edge });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn routes(&self, terminator: OpRef<'c>) -> Made<SmallVec<[Route<'c>; 2]>> {
+        let mut routes = SmallVec::new();
+        for &edge in terminator.edges() {
+            let Route { block, edge } = self.direct_route(edge)?;
+            routes.push(Route { block: self.detours.get(&edge).copied().unwrap_or(block), edge });
         }
         Ok(routes)
     }
@@ -140,9 +158,10 @@ impl<'c> FunctionExporter<'_, 'c> {
     ) -> Made<()> {
         let (body, target) = (self.body, self.body.edge_target(route.edge));
         let detour_to = self.blocks[target].filter(|&block| block != route.block);
-        for (&phi, &input) in body.block_args(target).iter().zip(body.edge_args(route.edge)) {
-            let (phi, input) = (self.value(phi)?, self.value(input)?);
+        for (&arg, &input) in body.block_args(target).iter().zip(body.edge_args(route.edge)) {
+            let (phi, input) = (self.value(arg)?, self.value(input)?);
             if detour_to.is_some() {
+                let location = self.exporter.location(body.arg_loc(arg))?;
                 let passed = self.append_phi(route.block, input.ty(), Flags::empty(), location)?;
                 passed.add_incoming(input, source);
                 phi.add_incoming(passed, route.block);

@@ -11,7 +11,7 @@ use super::records::Records;
 use super::{Exporter, Made};
 use crate::Diagnostic;
 use crate::dialect::Traits;
-use crate::ir::{Block, Body, Flags, OpRef, Opcode, Str, Value};
+use crate::ir::{Block, Body, Edge, Flags, OpRef, Opcode, Str, Value};
 use crate::llvm::sys::{self, Parts, Placeholder, Slice};
 use crate::llvm::tables::{FAST_MATH, PHI};
 
@@ -20,6 +20,7 @@ pub(super) struct FunctionExporter<'a, 'c> {
     pub body: &'c Body,
     pub function: sys::Value<'c>,
     pub blocks: Blocks<'c>,
+    pub detours: FxHashMap<Edge, sys::Block<'c>>,
     pub records: Records<'c>,
     pub sizes: Sizes,
     values: SecondaryMap<Value, Option<sys::Value<'c>>>,
@@ -38,6 +39,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
             body,
             function,
             blocks: blocks_of(body, function),
+            detours: FxHashMap::default(),
             records: Records::default(),
             sizes: Sizes::new(),
             values: SecondaryMap::with_capacity(body.value_count()),
@@ -49,7 +51,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
 
     pub(super) fn run(mut self) -> Result<(), Diagnostic> {
         let (body, root) = (self.body, self.body.root());
-        let started = self.start_blocks();
+        let started = self.start_blocks().and_then(|()| self.add_detours());
         self.exporter.placed(root, started)?;
         for block in reverse_postorder(body) {
             for op in body.ops(block) {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
@@ -143,6 +144,10 @@ pub(super) fn refuse(message: impl std::fmt::Display) -> ! {
     command().error(ErrorKind::ArgumentConflict, message).exit()
 }
 
+pub(super) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
 /// Whether a file goes to the linker as it is.
 fn is_link_input(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -191,8 +196,9 @@ impl Args {
         self.out_dir.is_some() || (self.roundtrip && self.modules().count() > 1)
     }
 
-    /// How many threads were asked for.
+    /// How many threads were asked for, within reason: thousands would spend minutes looking for each other's work.
     pub(super) fn threads(&self) -> Option<usize> {
-        if self.general.mlir_disable_threading { Some(1) } else { self.general.jobs.filter(|&jobs| jobs > 0) }
+        let asked = if self.general.mlir_disable_threading { Some(1) } else { self.general.jobs };
+        asked.filter(|&jobs| jobs > 0).map(|jobs| jobs.min(8 * cores()))
     }
 }

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::{self, Args};
 use super::backend::process;
 use super::format::Emit;
-use super::job::{self, Job};
+use super::job::Job;
 use super::{FAILED, report};
 use crate::{Diagnostic, Position};
 
@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args) -> u8 {
         report_about(folder, format!("cannot create the folder: {cause}"));
         return FAILED;
     }
-    let workers = args.threads().unwrap_or_else(job::cores);
+    let workers = args.threads().unwrap_or_else(args::cores);
     let at_once = workers.min(tasks.len());
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}").expect("the template is valid");
     let progress = ProgressBar::new(tasks.len() as u64).with_style(style);

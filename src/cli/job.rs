@@ -1,10 +1,9 @@
 //! One file's way from input to output.
 
 use std::io::{self, Read, Write};
-use std::num::NonZero;
 use std::path::Path;
 
-use super::args::Args;
+use super::args::{Args, cores};
 use super::backend::{self, process};
 use super::format::{Emit, Language};
 use super::output::Output;
@@ -57,10 +56,6 @@ pub(super) struct Job<'a> {
 
 fn name_of(path: Option<&Path>, stream: &str) -> String {
     path.map_or_else(|| stream.to_owned(), |path| path.display().to_string())
-}
-
-pub(super) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 fn start_workers(count: usize) {

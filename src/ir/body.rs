@@ -101,6 +101,41 @@ impl Body {
         body
     }
 
+    /// The body, in no more memory than it needs. This one is left empty, with its memory ready for the next.
+    pub(crate) fn take_compact(&mut self) -> Self {
+        // A copy of a huge body would cost more than its spare room, which is never touched.
+        if self.op_count() > 1 << 16 {
+            return std::mem::replace(self, Self::new(&self.cx));
+        }
+        let compact = self.clone();
+        let Self {
+            cx: _,
+            ops,
+            values,
+            blocks,
+            regions,
+            edges,
+            slots,
+            value_lists,
+            edge_lists,
+            region_lists,
+            arg_locs,
+            uses,
+        } = self;
+        ops.clear();
+        values.clear();
+        blocks.clear();
+        regions.clear();
+        edges.clear();
+        slots.clear();
+        value_lists.clear();
+        edge_lists.clear();
+        region_lists.clear();
+        (*arg_locs, *uses) = Default::default();
+        self.create_block();
+        compact
+    }
+
     /// The module's types, attributes and strings.
     #[inline]
     pub fn context(&self) -> &Context {

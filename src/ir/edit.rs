@@ -3,7 +3,7 @@
 use cranelift_entity::EntityList;
 
 use super::body::{BlockData, EdgeData, RegionData, ValueData};
-use super::op::{NO_OFFSET, OpData, Slots};
+use super::op::{NO_OFFSET, OpData, Results, Slots};
 use super::{Attr, Block, Body, Definition, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
 
 /// The parts of an op that is about to be made.
@@ -75,7 +75,7 @@ impl Body {
             opcode: new.opcode,
             flags: new.flags,
             operands,
-            results: EntityList::new(),
+            results: Results::new(),
             edges: EntityList::new(),
             regions: EntityList::new(),
             attrs: new.attrs,

@@ -2,8 +2,8 @@
 
 use std::iter::successors;
 
-use cranelift_entity::EntityList;
-use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::packed_option::{PackedOption, ReservedValue};
+use cranelift_entity::{EntityList, ListPool};
 
 use super::{Attr, Block, Body, Context, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
 use crate::dialect::{FOREIGN_NAME, Traits};
@@ -22,6 +22,38 @@ impl Slots {
     }
 }
 
+/// An op's results. One alone, which is the usual number, needs no list.
+#[derive(Clone, Copy)]
+pub(super) struct Results {
+    /// The reserved value if there is none.
+    first: Value,
+    /// Empty unless there are several.
+    all: EntityList<Value>,
+}
+
+impl Results {
+    pub(super) fn new() -> Self {
+        Self { first: Value::reserved_value(), all: EntityList::new() }
+    }
+
+    #[inline]
+    pub(super) fn as_slice<'a>(&'a self, pool: &'a ListPool<Value>) -> &'a [Value] {
+        match self.all.is_empty() {
+            true => &std::slice::from_ref(&self.first)[..usize::from(!self.first.is_reserved_value())],
+            false => self.all.as_slice(pool),
+        }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, value: Value, pool: &mut ListPool<Value>) {
+        match self.all.is_empty() {
+            true if self.first.is_reserved_value() => self.first = value,
+            true => self.all = EntityList::from_slice(&[self.first, value], pool),
+            false => _ = self.all.push(value, pool),
+        }
+    }
+}
+
 /// The `offset` of an op that was not parsed from text.
 pub(super) const NO_OFFSET: u32 = u32::MAX;
 
@@ -30,7 +62,7 @@ pub(super) struct OpData {
     pub opcode: Opcode,
     pub flags: Flags,
     pub operands: Slots,
-    pub results: EntityList<Value>,
+    pub results: Results,
     pub edges: EntityList<Edge>,
     pub regions: EntityList<Region>,
     pub attrs: Attr,
@@ -42,7 +74,7 @@ pub(super) struct OpData {
     pub next: PackedOption<Op>,
 }
 
-const _: () = assert!(size_of::<OpData>() == 52);
+const _: () = assert!(size_of::<OpData>() == 56);
 
 /// An op together with its body, for reading.
 #[derive(Clone, Copy)]
@@ -138,13 +170,13 @@ impl<'a> OpRef<'a> {
     /// Its successors.
     #[inline]
     pub fn edges(self) -> &'a [Edge] {
-        self.data.edges.as_slice(&self.body.edge_lists)
+        if self.data.edges.is_empty() { &[] } else { self.data.edges.as_slice(&self.body.edge_lists) }
     }
 
     /// The regions that it holds.
     #[inline]
     pub fn regions(self) -> &'a [Region] {
-        self.data.regions.as_slice(&self.body.region_lists)
+        if self.data.regions.is_empty() { &[] } else { self.data.regions.as_slice(&self.body.region_lists) }
     }
 
     /// The blocks of its first region: a function's code or a global's initializer.

@@ -5,12 +5,11 @@
 //! than its end. Whatever is left, errors included, the main parser reads itself. The cuts depend only on the text.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::{Parsed, Parser};
-use crate::ir::Type;
 
 /// About how many bytes one piece has.
 const PIECE: usize = 256 << 10;
@@ -19,7 +18,6 @@ struct Piece<T> {
     start: usize,
     end: usize,
     items: T,
-    structs: Vec<(Type, usize)>,
 }
 
 /// The pieces that were read without an error, in order.
@@ -31,7 +29,6 @@ impl<T> Ahead<T> {
         while self.0.pop_front_if(|piece| piece.start < parser.at).is_some() {}
         let piece = self.0.pop_front_if(|piece| piece.start == parser.at)?;
         parser.seek(piece.end);
-        parser.structs.extend(piece.structs);
         Some(piece.items)
     }
 }
@@ -39,22 +36,31 @@ impl<T> Ahead<T> {
 impl<'a> Parser<'a> {
     /// `guess` finds the first likely start of an item in some text, and `read` reads items for as long as it can.
     pub(super) fn read_ahead<T: Send>(
-        &self,
+        &mut self,
         guess: fn(&[u8]) -> Option<usize>,
         read: impl Fn(&mut Self) -> Parsed<T> + Sync,
     ) -> Ahead<T> {
         let Self { cx, options, text, at, ref aliases, .. } = *self;
-        if text.len() - at <= PIECE {
+        if !self.reads_ahead || text.len() - at <= PIECE {
             return Ahead(VecDeque::new());
         }
         let windows = text[at..].par_chunks(PIECE).enumerate().skip(1);
         let mut cuts = vec![at];
         cuts.par_extend(windows.filter_map(|(index, window)| Some(at + index * PIECE + guess(window)?)));
         cuts.push(text.len());
+        // What a parser has learnt makes it faster, but changes nothing that it reads.
+        let (idle, structs) = (Mutex::new(Vec::new()), Mutex::new(&mut self.structs));
+        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
         let pieces = cuts.par_windows(2).with_max_len(1).filter_map(|cut| {
-            let mut parser = Self { aliases: Arc::clone(aliases), ..Self::new(cx, options, &text[..cut[1]], cut[0]) };
+            let new = || Self { aliases: Arc::clone(aliases), ..Self::new(cx, options, text, 0) };
+            let mut parser = idle().pop().unwrap_or_else(new);
+            (parser.text, parser.spelt_out) = (&text[..cut[1]], 0);
+            parser.seek(cut[0]);
             let items = read(&mut parser).ok().filter(|_| parser.at > cut[0])?;
-            Some(Piece { start: cut[0], end: parser.end, items, structs: parser.structs })
+            let piece = Piece { start: cut[0], end: parser.end, items };
+            structs.lock().unwrap_or_else(PoisonError::into_inner).append(&mut parser.structs);
+            idle().push(parser);
+            Some(piece)
         });
         Ahead(pieces.collect())
     }

@@ -34,7 +34,10 @@ impl<'a> Parser<'a> {
             b"dense_resource" => Self::dense_resource,
             b"distinct" => |parser, _| parser.nested(Self::distinct),
             b"strided" => |parser, _| parser.within(b"<>", Self::strided),
-            b"loc" => |parser, _| Ok(parser.cx.attr(AttrData::Loc(parser.within(b"()", Self::location)?))),
+            b"loc" => |parser, _| {
+                parser.one_offs += 1;
+                Ok(parser.cx.attr(AttrData::Loc(parser.within(b"()", Self::location)?)))
+            },
             b"affine_map" | b"affine_set" => Self::foreign_attr,
             _ if self.at_type() => return Ok(self.cx.type_attr(self.ty()?)),
             _ => return Err(self.expected("attribute value")),
@@ -79,8 +82,9 @@ impl<'a> Parser<'a> {
             self.seek(end);
             return Ok(dict);
         }
+        let one_offs = self.one_offs;
         let dict = self.nested(|parser| parser.dict_with(|parser, _| parser.attr().map(Some)))?;
-        if end == Some(self.end) {
+        if end == Some(self.end) && self.one_offs == one_offs {
             self.known_dicts.insert(&self.text[start..self.end], dict);
         }
         Ok(dict)

@@ -29,11 +29,12 @@ struct TopLevel<'a> {
     loose: Option<(usize, super::regions::Scope<'a>)>,
 }
 
-/// Whether a `module` at the start of the file is the module itself, or only its first op.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Root {
-    Written,
-    Implicit,
+/// A way to read a file. The first nearly always serves.
+#[derive(Clone, Copy)]
+struct Attempt {
+    /// Whether a `module` at the start of the file is the module itself, and not only its first op.
+    has_root: bool,
+    reads_ahead: bool,
 }
 
 pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed<Module> {
@@ -41,16 +42,16 @@ pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed
     if u32::try_from(text.len()).is_err() {
         return Err(crate::Diagnostic::error("dialect text is limited to 4 GiB").into());
     }
-    let attempt = |root| {
+    let mut attempt = Attempt { has_root: true, reads_ahead: true };
+    let mut module = loop {
         let mut module = Module::new();
         let cx = module.context().clone();
-        let is_whole = Parser::new(&cx, options, text, 0).file(&mut module, root)?;
-        Ok(is_whole.then_some(module))
+        let mut parser = Parser { reads_ahead: attempt.reads_ahead, ..Parser::new(&cx, options, text, 0) };
+        match parser.file(&mut module, attempt).map_err(|error| hints::other_format(text).unwrap_or(error))? {
+            Some(next) => attempt = next,
+            None => break module,
+        }
     };
-    let parsed: Parsed<_> = attempt(Root::Written)
-        .transpose()
-        .unwrap_or_else(|| attempt(Root::Implicit).map(|module| module.expect("an implicit module takes any ops")));
-    let mut module = parsed.map_err(|error| hints::other_format(text).unwrap_or(error))?;
     let version = module.attr("rt.imported").and_then(|version| module.context().as_i64(version));
     if let Some(error) = version.and_then(|version| hints::newer_version(module.offset.unwrap_or(0) as usize, version))
     {
@@ -71,15 +72,15 @@ fn next_definition(text: &[u8]) -> Option<usize> {
 }
 
 impl<'a> Parser<'a> {
-    /// Gives `false` if an op follows what was taken for the whole module.
-    fn file(&mut self, module: &mut Module, root: Root) -> Parsed<bool> {
+    /// Reads the file into `module`, or gives the way in which to try again.
+    fn file(&mut self, module: &mut Module, attempt: Attempt) -> Parsed<Option<Attempt>> {
         let (mut top, mut loc) = (TopLevel::default(), None);
         while !self.at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.eat_text("{-#") => self.resource_section(&mut module.resources)?,
-                _ if loc.is_some() => return Ok(false),
-                _ if root == Root::Written && top.units.is_empty() && self.at_module() => {
+                _ if loc.is_some() => return Ok(Some(Attempt { has_root: false, ..attempt })),
+                _ if attempt.has_root && top.units.is_empty() && self.at_module() => {
                     self.root_module(module, &mut top)?;
                     loc = Some(self.trailing_loc()?);
                 }
@@ -89,14 +90,18 @@ impl<'a> Parser<'a> {
         if let Some((index, mut scope)) = top.loose {
             top.units[index].later_locs = scope.finish(self.text)?;
         }
-        self.check_structs()?;
+        match self.check_structs() {
+            // Which of two structs comes first, if both are in the module at all, shows only when reading in order.
+            Err(_) if attempt.reads_ahead => return Ok(Some(Attempt { reads_ahead: false, ..attempt })),
+            checked => checked?,
+        }
         module.bodies = self.resolve_locations(top.units)?;
         match loc {
             Some(Trailing::Known(loc)) => module.loc = loc,
             Some(Trailing::Later(name)) => module.loc = locations::resolve(&self.aliases, name, self.offset_of(name))?,
             None => {}
         }
-        Ok(true)
+        Ok(None)
     }
 
     fn at_module(&self) -> bool {
@@ -193,7 +198,7 @@ impl<'a> Parser<'a> {
     fn unit(&mut self) -> Parsed<Unit<'a>> {
         self.op(Body::TOP)?;
         let later_locs = self.scope.finish(self.text)?;
-        Ok(Unit { body: std::mem::replace(&mut self.body, Body::new(self.cx)), later_locs })
+        Ok(Unit { body: self.body.take_compact(), later_locs })
     }
 
     fn loose_op(&mut self, top: &mut TopLevel<'a>) -> Parsed<()> {

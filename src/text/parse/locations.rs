@@ -1,12 +1,14 @@
 //! Source locations.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::aliases::{Aliases, Meaning};
+use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, shown};
 use crate::ir::metadata::Node;
-use crate::ir::{Attr, AttrData, Body, DebugLoc, Entries, FilePosition, Loc, LocData, Op, Opcode, Str, Value};
-use crate::text::syntax::NAME_FIELD;
+use crate::ir::{Attr, Body, DebugLoc, Entries, FilePosition, Loc, LocData, Op, OpRef, Opcode, Str, Value};
+use crate::text::syntax::{NAME_FIELD, words};
 
 /// The `loc(…)` after an op or an argument.
 #[derive(Clone, Copy)]
@@ -14,6 +16,14 @@ pub(super) enum Trailing<'a> {
     Known(Loc),
     /// An alias that is defined further down, as MLIR writes them.
     Later(&'a [u8]),
+}
+
+/// The parts of earlier locations, by their text.
+#[derive(Default)]
+pub(super) struct Recent<'a> {
+    loc: Option<(&'a [u8], Loc)>,
+    file: Option<(&'a [u8], Str)>,
+    extras: FxHashMap<&'a [u8], Attr>,
 }
 
 /// What has a location.
@@ -28,7 +38,7 @@ impl Located {
     pub(super) fn set(self, body: &mut Body, mut loc: Loc) {
         let named = match self {
             Self::Argument(value) => Some(value),
-            Self::Op(op) => body.op(op).result().filter(|_| body.op(op).opcode() == Opcode::LandingPad),
+            Self::Op(op) => Some(body.op(op)).filter(|op| op.opcode() == Opcode::LandingPad).and_then(OpRef::result),
         };
         if let Some(value) = named {
             let (cx, fields) = (body.context(), body.context().loc_fields(loc));
@@ -56,6 +66,13 @@ pub(super) fn resolve(aliases: &Aliases<'_>, name: &[u8], offset: usize) -> Pars
 impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn trailing_loc(&mut self) -> Parsed<Trailing<'a>> {
+        if !self.rest().starts_with(b"loc") {
+            return Ok(Trailing::Known(Loc::NONE));
+        }
+        self.debug_loc().map_or_else(|| self.any_trailing_loc(), |loc| Ok(Trailing::Known(loc)))
+    }
+
+    fn any_trailing_loc(&mut self) -> Parsed<Trailing<'a>> {
         if !self.eat_word("loc") {
             return Ok(Trailing::Known(Loc::NONE));
         }
@@ -100,20 +117,15 @@ impl<'a> Parser<'a> {
         Ok(cx.loc(data))
     }
 
-    /// A string that is most often the same as the last one.
-    fn file_name(&mut self) -> Parsed<Str> {
-        let (start, (text, name)) = (self.at, self.last_file);
-        if !text.is_empty() && self.rest().starts_with(text) {
-            self.seek(start + text.len());
-            return Ok(name);
-        }
-        let name = self.interned_string()?;
-        self.last_file = (&self.text[start..self.end], name);
-        Ok(name)
-    }
-
     fn file_or_name(&mut self) -> Parsed<LocData> {
-        let file = self.file_name()?;
+        let mut rest = self.rest();
+        let file = match self.plain_file_name(&mut rest) {
+            Some(file) => {
+                self.seek(self.offset_of(rest));
+                file
+            }
+            None => self.interned_string()?,
+        };
         if !self.eat(b':') {
             let child = (self.peek() == b'(').then(|| self.nested(|parser| parser.within(b"()", Self::location)));
             return Ok(LocData::Name(file, child.transpose()?.unwrap_or(Loc::UNKNOWN)));
@@ -130,11 +142,6 @@ impl<'a> Parser<'a> {
 
     /// `<metadata>[parts]`, after `fused`.
     fn fused(&mut self) -> Parsed<Loc> {
-        let start = self.at;
-        if let Some(debug) = self.debug_loc() {
-            return Ok(self.cx.loc(LocData::Debug(debug)));
-        }
-        self.seek(start);
         let metadata = (self.peek() == b'<').then(|| self.within(b"<>", Self::attr)).transpose()?;
         let parts: SmallVec<[Loc; 2]> = self.list(b"[]", Self::location)?;
         Ok(match (metadata, &parts[..]) {
@@ -145,42 +152,59 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// `<{scope = 2, at = 7}>["a.c":4:10]`, with no attribute made for its parts. For anything else it gives up before
-    /// it reads something nested, so that reading again costs little.
-    fn debug_loc(&mut self) -> Option<DebugLoc> {
-        let (mut scope, mut inlined_at, mut extra) = (None, None, Entries::new());
-        self.eat_text("<{").then_some(())?;
-        loop {
-            let key = Some(self.peek_word()).filter(|key| !key.is_empty())?;
-            self.take(key.len());
-            match key {
-                b"scope" if scope.is_none() => scope = Some(self.node_field()?),
-                b"at" if inlined_at.is_none() => inlined_at = Some(self.node_field()?),
-                b"scope" | b"at" => return None,
-                _ => extra.push((self.cx.str(key), self.simple_field()?)),
-            }
-            if !self.eat(b',') {
-                break;
-            }
+    /// `loc(fused<{scope = 2, at = 7}>["a.c":4:10])`, spaced as it prints, with no attribute made for its parts.
+    #[inline]
+    fn debug_loc(&mut self) -> Option<Loc> {
+        let text = self.rest();
+        let mut rest = text.strip_prefix(b"loc(fused<{scope = ")?;
+        if let Some((last, loc)) = self.recent.loc.filter(|last| text.starts_with(last.0)) {
+            self.take(last.len());
+            return Some(loc);
         }
-        self.eat_text("}>[").then_some(())?;
-        let place = match self.peek() {
-            b'#' => self.location().map(|loc| self.cx.loc_data(loc).clone()),
-            b'"' if self.at_file_position() => self.file_or_name(),
-            _ => return None,
-        };
-        let (Ok(LocData::File(position)), true) = (place, self.eat(b']')) else { return None };
-        let extra = Some(self.cx.dict(extra)).filter(|&extra| self.repeated_key(extra).is_none())?;
-        Some(DebugLoc { position, scope: scope?, inlined_at, extra })
+        let scope = Node(take_number(&mut rest)?);
+        let inlined_at = if skip(&mut rest, b", at = ") { Some(Node(take_number(&mut rest)?)) } else { None };
+        let extra = if skip(&mut rest, b", ") { self.extra_fields(&mut rest)? } else { Attr::EMPTY_DICT };
+        skip(&mut rest, b"}>[").then_some(())?;
+        let file = self.plain_file_name(&mut rest)?;
+        let mut coordinate = || skip(&mut rest, b":").then(|| take_number(&mut rest))?;
+        let position = FilePosition { file, line: coordinate()?, column: coordinate()? };
+        skip(&mut rest, b"])").then_some(())?;
+        let loc = self.cx.loc(LocData::Debug(DebugLoc { position, scope, inlined_at, extra }));
+        self.recent.loc = Some((self.take(text.len() - rest.len()), loc));
+        Some(loc)
     }
 
-    fn at_file_position(&self) -> bool {
-        self.closing_quote(self.at).is_some_and(|quote| self.byte(quote + 1) == b':')
+    /// A string with no escapes, which is most often the same as the last one.
+    #[inline]
+    fn plain_file_name(&mut self, rest: &mut &'a [u8]) -> Option<Str> {
+        if self.recent.file.is_none_or(|last| !rest.starts_with(last.0)) {
+            let inside = rest.strip_prefix(b"\"")?;
+            let len = memchr::memchr3(b'"', b'\\', b'\n', inside).filter(|&len| inside[len] == b'"')?;
+            self.recent.file = Some((&rest[..len + 2], self.cx.str(&inside[..len])));
+        }
+        let (text, name) = self.recent.file?;
+        *rest = &rest[text.len()..];
+        Some(name)
     }
 
-    fn node_field(&mut self) -> Option<Node> {
-        self.eat(b'=').then_some(())?;
-        self.node_number().ok()
+    /// `expr = 4, implicit`, up to the closing brace, if those are words and numbers.
+    fn extra_fields(&mut self, rest: &mut &'a [u8]) -> Option<Attr> {
+        let (cx, mut fields) = (self.cx, rest.split_off(..memchr::memchr(b'}', rest)?)?);
+        let text = fields;
+        if let Some(&dict) = self.recent.extras.get(text) {
+            return Some(dict);
+        }
+        let mut entries = Entries::new();
+        while entries.is_empty() || skip(&mut fields, b", ") {
+            let key =
+                fields.split_off(..words::word_len(fields)).filter(|&key| !matches!(key, b"" | b"scope" | b"at"))?;
+            let value =
+                if skip(&mut fields, b" = ") { cx.node_attr(Node(take_number(&mut fields)?)) } else { Attr::UNIT };
+            entries.push((cx.str(key), value));
+        }
+        let dict = Some(cx.dict(entries)).filter(|&dict| fields.is_empty() && self.repeated_key(dict).is_none())?;
+        self.recent.extras.insert(text, dict);
+        Some(dict)
     }
 
     /// `7`, or `7 : i64` as MLIR rewrites it.
@@ -190,13 +214,5 @@ impl<'a> Parser<'a> {
         let number = self.eat_decimal().filter(|&number| number < u32::MAX.into());
         let number = number.filter(|_| !self.eat(b':') || self.eat_word("i64"));
         number.map(|number| Node(number as u32)).ok_or_else(|| error(start, "expected the number of a metadata node"))
-    }
-
-    fn simple_field(&mut self) -> Option<Attr> {
-        match self.eat(b'=') {
-            false => Some(Attr::UNIT),
-            true if self.peek() == b'"' => Some(self.cx.attr(AttrData::String(self.interned_string().ok()?))),
-            true => Some(self.cx.node_attr(self.node_number().ok()?)),
-        }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, hints, shown};
 use crate::dialect::dwarf;
-use crate::ir::metadata::{Class, Field, Identity, Metadata, Rest, Slot};
+use crate::ir::metadata::{Class, Field, Identity, Metadata, Node, Rest, Slot};
 use crate::ir::{Attr, AttrData, Type};
 
 /// A value whose meaning is not known yet, since MLIR sorts `kind` in among the other entries.
@@ -90,7 +91,14 @@ impl<'a> Parser<'a> {
     }
 
     fn raw(&mut self) -> Parsed<Raw<'a>> {
-        let start = self.at;
+        let (start, mut rest) = (self.at, self.rest());
+        if skip(&mut rest, b"{node = ")
+            && let Some(number) = take_number(&mut rest)
+            && skip(&mut rest, b"}")
+        {
+            self.seek(self.offset_of(rest));
+            return Ok(Raw::Field(Field::Node(Node(number))));
+        }
         if self.peek() == b'"' {
             return self.string().map(Raw::String);
         }

@@ -23,8 +23,10 @@ mod numbers;
 mod op;
 mod regions;
 mod settle;
+mod templates;
 mod tokens;
 mod types;
+mod values;
 
 use std::sync::Arc;
 
@@ -34,7 +36,7 @@ pub(super) use file::module;
 
 use super::{ParseOptions, with_stack};
 use crate::Diagnostic;
-use crate::ir::{Attr, Body, Context, Str, Type, limits};
+use crate::ir::{Attr, Body, Context, Type, limits};
 
 /// The error is boxed so that a result fits in registers.
 type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -76,9 +78,16 @@ struct Parser<'a> {
     /// Types and dictionaries that were read before, by their text.
     known_types: FxHashMap<&'a [u8], Type>,
     known_dicts: FxHashMap<&'a [u8], Attr>,
-    last_file: (&'a [u8], Str),
+    /// Out of its place only while it is being read.
+    templates: Option<Box<templates::Templates<'a>>>,
+    /// Counts what keeps a text from standing for the same thing next time: a name for a value or a block, and a
+    /// location inside an attribute, which is a new one each time.
+    one_offs: usize,
+    recent: locations::Recent<'a>,
     settled: settle::Memo,
-    /// Each named struct that was spelt out, and where.
+    /// Whether long lists are read in parallel.
+    reads_ahead: bool,
+    /// Each named struct that was spelt out, and where. The order is that of the text unless the parser read ahead.
     structs: Vec<(Type, usize)>,
     legacy: legacy::State,
     /// The type of the next elements attribute, if the op's syntax leaves it out.
@@ -102,8 +111,11 @@ impl<'a> Parser<'a> {
             spelt_out: 0,
             known_types: FxHashMap::default(),
             known_dicts: FxHashMap::default(),
-            last_file: (b"", Str::EMPTY),
+            templates: None,
+            one_offs: 0,
+            recent: locations::Recent::default(),
             settled: settle::Memo::default(),
+            reads_ahead: false,
             structs: Vec::new(),
             legacy: legacy::State::default(),
             implied_elements_type: None,

@@ -9,8 +9,11 @@ use super::types::Types;
 use super::{Parsed, Parser, error, fail, hints};
 use crate::Diagnostic;
 use crate::dialect::Syntax;
-use crate::ir::{Attr, Block, Flags, NewOp, Op, Opcode};
+use crate::ir::{Attr, Block, Flags, NewOp, Op, Opcode, Type};
 use crate::text::syntax::format::Format;
+
+/// The names before an op's `=`, each with how many results it stands for.
+pub(super) type ResultNames<'a> = SmallVec<[(&'a [u8], u32); 2]>;
 
 /// The parts of an op, as its syntax gives them. Its successors and regions go straight into the body.
 pub(super) struct Draft {
@@ -59,11 +62,20 @@ pub(super) fn find_opcode(name: &[u8]) -> Option<Opcode> {
 impl<'a> Parser<'a> {
     /// Reads an op onto the end of `block`.
     pub(super) fn op(&mut self, block: Block) -> Parsed<()> {
-        let mut names: SmallVec<[(&[u8], u32); 2]> = SmallVec::new();
+        let mut names = ResultNames::new();
         if self.peek() == b'%' {
             self.separated(|parser| parser.result_name().map(|name| names.push(name)))?;
             self.expect(b'=')?;
         }
+        let op = self.templated_op(block, &names)?;
+        let loc = self.trailing_loc()?;
+        self.place(Located::Op(op), loc);
+        Ok(())
+    }
+
+    /// Parses an op from its name to its location.
+    #[inline(never)]
+    pub(super) fn spelt_op(&mut self, block: Block, names: &ResultNames<'a>) -> Parsed<Op> {
         let (offset, is_generic) = (self.at, self.peek() == b'"');
         let name = self.key("operation name in quotes")?;
         let opcode = match if is_generic { Opcode::from_name(&name) } else { find_opcode(&name) } {
@@ -87,11 +99,9 @@ impl<'a> Parser<'a> {
             None => self.custom_op(&mut op)?,
         }
         self.body.set_operands(op.id, &op.operands);
-        self.bind_results(&op, &names)?;
+        self.bind_results(op.id, &op.results, names)?;
         self.settle(&mut op, block)?;
-        let loc = self.trailing_loc()?;
-        self.place(Located::Op(op.id), loc);
-        Ok(())
+        Ok(op.id)
     }
 
     fn custom_op(&mut self, op: &mut Draft) -> Parsed<()> {
@@ -127,8 +137,17 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn bind_results(&mut self, op: &Draft, names: &[(&'a [u8], u32)]) -> Parsed<()> {
-        let (defined, named) = (op.results.len() as u64, names.iter().map(|name| u64::from(name.1)).sum::<u64>());
+    #[inline]
+    pub(super) fn bind_results(&mut self, op: Op, types: &[Type], names: &[(&'a [u8], u32)]) -> Parsed<()> {
+        match (types, names) {
+            ([], []) => Ok(()),
+            (&[ty], &[(name, 1)]) => self.define(Use { name, number: 0 }, ty).map(|it| self.body.attach_result(op, it)),
+            _ => self.bind_any_results(op, types, names),
+        }
+    }
+
+    fn bind_any_results(&mut self, op: Op, types: &[Type], names: &[(&'a [u8], u32)]) -> Parsed<()> {
+        let (defined, named) = (types.len() as u64, names.iter().map(|name| u64::from(name.1)).sum::<u64>());
         if let Some(&(first, _)) = names.first().filter(|_| named != defined) {
             let message = match defined {
                 0 => "cannot name an operation with no results".into(),
@@ -137,12 +156,12 @@ impl<'a> Parser<'a> {
             return fail(self.offset_of(first), message);
         }
         let mut names = names.iter().flat_map(|&(name, count)| (0..count).map(move |number| Use { name, number }));
-        for &ty in &op.results {
+        for &ty in types {
             let value = match names.next() {
                 Some(name) => self.define(name, ty)?,
                 None => self.body.create_value(ty),
             };
-            self.body.attach_result(op.id, value);
+            self.body.attach_result(op, value);
         }
         Ok(())
     }

@@ -1,24 +1,17 @@
 //! Regions, blocks, and the names of values.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::locations::{Located, Trailing};
 use super::op::Draft;
 use super::tokens::offset_in;
+pub(super) use super::values::Use;
+use super::values::{Found, ValueTable};
 use super::{Parsed, Parser, error, error_with_note, fail, shown, too_deep};
 use crate::ir::{Block, Definition, Op, Region, Type, Value, limits};
 use crate::text::syntax::words::Named;
 use crate::text::with_stack;
-
-/// `%name` or `%name#1`, whose type is not known yet.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Use<'a> {
-    pub name: &'a [u8],
-    pub number: u32,
-}
 
 pub(super) type Uses<'a> = SmallVec<[Use<'a>; 4]>;
 pub(super) type Values = SmallVec<[Value; 8]>;
@@ -31,14 +24,14 @@ pub(super) struct Argument<'a> {
     pub loc: Trailing<'a>,
 }
 
-/// The names in one top-level op. Each key is the slice of the text where the name first stands.
+/// The names in one top-level op.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
-    values: FxHashMap<Use<'a>, Value>,
+    pub values: ValueTable<'a>,
     /// The values of the open regions, outermost first.
     defined: Vec<Use<'a>>,
-    /// How many values are used but not yet defined.
-    undefined: usize,
+    /// The values that were used before their definition.
+    early_values: Vec<Use<'a>>,
     blocks: FxHashMap<(Region, &'a [u8]), Block>,
     /// The blocks of the open regions that were named before their label.
     early_blocks: Vec<(Block, &'a [u8])>,
@@ -46,28 +39,27 @@ pub(super) struct Scope<'a> {
     pub later_locs: Vec<(Located, &'a [u8])>,
 }
 
-/// Empties a table, in time that does not depend on how large it once was.
-fn reset<K, V>(table: &mut FxHashMap<K, V>) {
-    if table.capacity() > 8 * table.len() + 1024 { *table = FxHashMap::default() } else { table.clear() }
-}
-
 impl<'a> Scope<'a> {
     /// Checks that every value has a definition, and gets ready for the next body.
     pub(super) fn finish(&mut self, text: &[u8]) -> Parsed<Vec<(Located, &'a [u8])>> {
         self.forget_values(0);
-        if let Some(name) = self.values.keys().map(|key| key.name).min_by_key(|name| name.as_ptr()) {
+        let is_undefined = |&it: &Use<'a>| self.values.first_mention(it) == Some(offset_in(text, it.name));
+        if let Some(Use { name, .. }) = self.early_values.drain(..).find(is_undefined) {
             return fail(offset_in(text, name), format!("use of undeclared SSA value name '{}'", shown(name)));
         }
-        reset(&mut self.blocks);
+        // Clearing takes time in the table's capacity, which one large function may have set.
+        self.blocks.shrink_to(8 * self.blocks.len() + 1024);
+        self.blocks.clear();
         Ok(std::mem::take(&mut self.later_locs))
     }
 
     fn forget_values(&mut self, keep: usize) {
-        if keep == 0 && self.undefined == 0 {
-            self.defined.clear();
-            return reset(&mut self.values);
-        }
-        self.defined.drain(keep..).for_each(|name| _ = self.values.remove(&name));
+        self.defined.drain(keep..).for_each(|name| self.values.remove(name));
+    }
+
+    /// The block of the innermost region that has a name.
+    pub(super) fn block(&self, name: &'a [u8]) -> Option<Block> {
+        self.blocks.get(&(*self.regions.last()?, name)).copied()
     }
 }
 
@@ -92,18 +84,27 @@ impl<'a> Parser<'a> {
     /// The value that an operand names, which may be defined further down.
     #[inline]
     pub(super) fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Parsed<Value> {
-        match self.scope.values.get(&operand) {
-            Some(&value) if self.body.value_type(value) == ty => Ok(value),
-            Some(&value) => Err(self.used_with_other_type(operand, ty, self.body.value_type(value))),
-            None => {
-                self.scope.undefined += 1;
-                Ok(*self.scope.values.entry(operand).or_insert(self.body.create_value(ty)))
-            }
+        match self.scope.values.get(operand) {
+            Some(value) if self.body.value_type(value) == ty => Ok(value),
+            Some(value) => Err(self.used_with_other_type(operand, ty, self.body.value_type(value))),
+            None => Ok(self.early_value(operand, ty)),
         }
     }
 
+    #[inline(never)]
+    fn early_value(&mut self, operand: Use<'a>, ty: Type) -> Value {
+        self.scope.early_values.push(operand);
+        let (Found::New(value) | Found::Old(value)) = self.find_or_add(operand, ty);
+        value
+    }
+
+    #[inline]
+    fn find_or_add(&mut self, name: Use<'a>, ty: Type) -> Found {
+        self.scope.values.find_or_add(name, offset_in(self.text, name.name), || self.body.create_value(ty))
+    }
+
     fn first_mention(&self, name: Use<'a>) -> usize {
-        self.offset_of(self.scope.values.get_key_value(&name).map_or(name.name, |(first, _)| first.name))
+        self.scope.values.first_mention(name).unwrap_or(self.offset_of(name.name))
     }
 
     #[cold]
@@ -143,17 +144,12 @@ impl<'a> Parser<'a> {
     /// The value for a definition, which the caller attaches to its op or block.
     #[inline]
     pub(super) fn define(&mut self, name: Use<'a>, ty: Type) -> Parsed<Value> {
-        let value = match self.scope.values.entry(name) {
-            Entry::Vacant(entry) => *entry.insert(self.body.create_value(ty)),
-            Entry::Occupied(entry) => {
-                let value = *entry.get();
-                self.check_early_use(name, value, ty)?;
-                self.scope.undefined -= 1;
-                value
-            }
+        let value = match self.find_or_add(name, ty) {
+            Found::New(value) => value,
+            Found::Old(value) => self.check_early_use(name, value, ty).map(|()| value)?,
         };
         self.scope.defined.push(name);
-        if !Named::Value.is_placeholder(&name.name[1..]) {
+        if !name.name[1].is_ascii_digit() && !Named::Value.is_placeholder(&name.name[1..]) {
             self.body.set_value_name(value, self.cx.str(&name.name[1..]));
         }
         Ok(value)
@@ -175,8 +171,12 @@ impl<'a> Parser<'a> {
 
     /// `^name`, which may be defined further down.
     pub(super) fn block_reference(&mut self) -> Parsed<Block> {
-        let (start, name) = (self.at, self.name(b'^', "block name")?);
-        let &region = self.scope.regions.last().ok_or_else(|| error(start, "reference to an undefined block"))?;
+        self.name(b'^', "block name").and_then(|name| self.block_named(name))
+    }
+
+    pub(super) fn block_named(&mut self, name: &'a [u8]) -> Parsed<Block> {
+        let outside = || error(self.offset_of(name), "reference to an undefined block");
+        let &region = self.scope.regions.last().ok_or_else(outside)?;
         Ok(*self.scope.blocks.entry((region, name)).or_insert_with(|| {
             let block = self.body.create_block();
             self.scope.early_blocks.push((block, name));

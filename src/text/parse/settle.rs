@@ -41,6 +41,7 @@ impl Parser<'_> {
                 settled
             }
         };
+        self.one_offs += usize::from(settled.value_name.or(settled.block_name).is_some());
         self.body.set_attrs(op.id, settled.attrs);
         self.body.set_flags(op.id, op.flags | settled.flags);
         if let Some((name, result)) = settled.value_name.and_then(|name| Some((name, self.body.op(op.id).result()?))) {

@@ -283,6 +283,23 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Takes exactly these bytes from the start of `text`, if they are there.
+#[inline]
+pub(super) fn skip<const N: usize>(text: &mut &[u8], expected: &[u8; N]) -> bool {
+    text.split_first_chunk().filter(|(first, _)| *first == expected).map(|(_, rest)| *text = rest).is_some()
+}
+
+/// Takes a decimal number of at most nine digits from the start of `text`.
+#[inline]
+pub(super) fn take_number(text: &mut &[u8]) -> Option<u32> {
+    let (mut number, mut len) = (0u32, 0);
+    while let Some(digit @ b'0'..=b'9') = text.get(len) {
+        (number, len) = (number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')), len + 1);
+    }
+    *text = &text[len..];
+    (1..=9).contains(&len).then_some(number)
+}
+
 #[inline]
 pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some(((high as char).to_digit(16)? << 4 | (low as char).to_digit(16)?) as u8)

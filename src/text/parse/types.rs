@@ -63,8 +63,8 @@ impl<'a> Parser<'a> {
             self.seek(end);
             return Ok(ty);
         }
-        let ty = self.nested(read)?;
-        if self.end == end && self.pointee_at(start).is_none() {
+        let (one_offs, ty) = (self.one_offs, self.nested(read)?);
+        if self.end == end && self.one_offs == one_offs && self.pointee_at(start).is_none() {
             self.known_types.insert(text, ty);
         }
         Ok(ty)

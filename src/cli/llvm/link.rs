@@ -51,7 +51,9 @@ fn run(mut command: Command) -> Result<Option<Diagnostic>, Diagnostic> {
     })?;
     let said = String::from_utf8_lossy(&[finished.stdout, finished.stderr].concat()).into_owned();
     if !finished.status.success() {
-        return Err(Diagnostic::error(format!("the linker '{name}' failed ({})\n{said}", finished.status).trim_end()));
+        let error = Diagnostic::error(format!("the linker '{name}' failed ({})\n{said}", finished.status).trim_end());
+        let hint = "-l adds a library, such as -lm or -lstdc++, and --linker names a C compiler for another target";
+        return Err(error.with_note(Diagnostic::note(hint)));
     }
     Ok((!said.is_empty()).then(|| Diagnostic::warning(format!("the linker '{name}' says:\n{}", said.trim_end()))))
 }

@@ -1,5 +1,7 @@
 //! Sets of named numbers.
 
+use smallvec::SmallVec;
+
 use crate::ir::{Attr, Context, OpRef};
 
 /// How an attribute holds a case.
@@ -31,16 +33,21 @@ impl Enumeration {
         keywords.split(|&byte| byte == b'|').try_fold(0, |bits, keyword| Some(bits | self.value(keyword.trim_ascii())?))
     }
 
-    /// The cases that make up `bits`, joined by `|`, if every bit has one.
-    pub(crate) fn keywords(&self, mut bits: i64) -> Option<String> {
-        let mut joined = String::new();
+    /// The cases that make up `bits`, if every bit has one.
+    pub(crate) fn split(&self, mut bits: i64) -> Option<SmallVec<[&'static str; 8]>> {
+        let mut keywords = SmallVec::new();
         for &(keyword, case) in self.cases {
             if bits & case == case {
                 bits &= !case;
-                joined.extend([if joined.is_empty() { "" } else { "|" }, keyword]);
+                keywords.push(keyword);
             }
         }
-        (bits == 0).then_some(joined)
+        (bits == 0).then_some(keywords)
+    }
+
+    /// The same, joined by `|`.
+    pub(crate) fn keywords(&self, bits: i64) -> Option<String> {
+        self.split(bits).map(|keywords| keywords.join("|"))
     }
 
     /// The attribute for a number, if that is one of the cases.

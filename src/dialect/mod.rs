@@ -3,7 +3,7 @@
 /// Declares a dialect's ops. Each entry is `Const "name", … = definition;`, and the table follows the one in `$before`.
 macro_rules! ops {
     ($prefix:literal after $before:path, $visibility:vis consts; $($($op:ident $name:literal),+ = $def:expr;)*) => {
-        #[allow(clippy::upper_case_acronyms)]
+        #[allow(clippy::upper_case_acronyms, clippy::enum_variant_names)]
         enum Row { $($($op,)+)* }
 
         #[allow(non_upper_case_globals, dead_code)]

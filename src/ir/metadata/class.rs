@@ -24,7 +24,7 @@ pub(crate) enum Slot {
     Wide,
 }
 
-pub(crate) type FieldDef = (&'static str, Slot);
+type FieldDef = (&'static str, Slot);
 
 /// The list that follows the named fields of some classes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

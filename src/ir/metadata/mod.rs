@@ -5,7 +5,7 @@
 
 mod class;
 
-pub(crate) use class::{Class, FieldDef, Rest, Slot};
+pub(crate) use class::{Class, Rest, Slot};
 
 pub(crate) use super::handle::Node;
 use super::{Attr, Context, Str, Type};

@@ -1,5 +1,6 @@
 //! MLIR's builtin attributes.
 
+use super::tokens::Slashes;
 use super::{Parsed, Parser, fail, shown};
 use crate::ir::{Attr, AttrData, Entries, Str};
 
@@ -38,7 +39,7 @@ impl<'a> Parser<'a> {
                 parser.one_offs += 1;
                 Ok(parser.cx.attr(AttrData::Loc(parser.within(b"()", Self::location)?)))
             },
-            b"affine_map" | b"affine_set" => Self::foreign_attr,
+            b"affine_map" | b"affine_set" => Self::affine_attr,
             _ if self.at_type() => return Ok(self.cx.type_attr(self.ty()?)),
             _ => return Err(self.expected("attribute value")),
         };
@@ -46,18 +47,19 @@ impl<'a> Parser<'a> {
         read(self, start)
     }
 
-    /// The rest of an attribute that is kept as text.
-    fn foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
-        if self.byte(self.end) == b'<' {
-            self.skip_brackets()?;
+    /// The rest of an affine map or set, which is kept as text.
+    fn affine_attr(&mut self, start: usize) -> Parsed<Attr> {
+        if self.peek() != b'<' {
+            return Err(self.expected("'<'"));
         }
+        self.skip_brackets(Slashes::Comment)?;
         Ok(self.cx.attr(AttrData::Foreign(self.foreign_text(start)?)))
     }
 
-    /// The same, with the type that may follow the attribute of any dialect.
-    pub(super) fn typed_foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
+    /// The rest of an attribute of a dialect that we do not know, and the type that may follow it.
+    pub(super) fn foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
         if self.byte(self.end) == b'<' {
-            self.skip_brackets()?;
+            self.skip_brackets(Slashes::Text)?;
         }
         if self.eat(b':') {
             self.ty()?;
@@ -129,8 +131,9 @@ impl<'a> Parser<'a> {
     fn dense_array(&mut self) -> Parsed<Attr> {
         let (start, element) = (self.at, self.ty()?);
         let is_float = self.cx.float_kind(element).is_some();
-        let Some(width @ (1 | 8 | 16 | 32 | 64)) = self.cx.scalar_width(element) else {
-            return fail(start, "expected an integer or float type of 1, 8, 16, 32 or 64 bits");
+        let is_supported = |&width: &u32| width == 1 || width % 8 == 0 && width <= 64;
+        let Some(width) = self.cx.scalar_width(element).filter(is_supported) else {
+            return fail(start, "expected an integer or float type of 1 bit, or of up to 8 whole bytes");
         };
         let mut items = smallvec::SmallVec::new();
         if self.eat(b':') {

@@ -52,7 +52,7 @@ impl<'a> Parser<'a> {
 
     /// `"llvm.name"(%a) ["tag"(%b : i32)] {attrs} : (i32) -> i32`
     pub(super) fn call_intrinsic(&mut self, op: &mut Draft) -> Parsed<()> {
-        op.set("intrin", self.cx.string_attr(self.string()?));
+        op.set("intrin", self.attr_where("a string", |parser, name| parser.cx.as_str(name).is_some())?);
         let arguments = self.within(b"()", Self::operands)?;
         self.rest_of_call(op, None, &arguments)
     }

@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
             }),
             name if name.starts_with(b"llvm.") || name.starts_with(b"dlti.") => self.shaped(find(name)?),
             name if let Some(shape) = Shape::find(name) => self.shaped(shape),
-            _ => self.typed_foreign_attr(start),
+            _ => self.foreign_attr(start),
         }
     }
 
@@ -171,7 +171,8 @@ impl<'a> Parser<'a> {
         let mut items = SmallVec::new();
         while !matches!(self.peek(), b'>' | b']' | b'}') {
             let end = self.end;
-            if !items.is_empty() && !(self.eat(b',') && self.peek_word().is_empty()) {
+            let goes_on = items.is_empty() || self.eat(b',') && self.peek_word().is_empty();
+            if !goes_on {
                 self.seek(end);
                 break;
             }

@@ -1,6 +1,6 @@
 //! `dense`, `sparse` and `dense_resource` constants, and the section at the end of a file that holds resources.
 
-use super::tokens::hex_byte;
+use super::tokens::{Slashes, hex_byte};
 use super::{Parsed, Parser, error, fail, shown};
 use crate::ir::{Attr, AttrData, Resource, Type, TypeData, limits};
 use crate::text::syntax::Elements;
@@ -29,7 +29,7 @@ impl Parser<'_> {
         if self.peek() != b'<' {
             return Err(self.expected("'<'"));
         }
-        self.skip_brackets()?;
+        self.skip_brackets(Slashes::Comment)?;
         let (ty, end) = (self.elements_type()?, self.end);
         let Some(elements) = Elements::of(self.cx, ty) else {
             // The elements are strings.
@@ -198,7 +198,7 @@ impl Parser<'_> {
             match key {
                 b"dialect_resources" => self.enclosed(b"{}", |parser| parser.dialect_resources(resources))?,
                 // These are for tools, such as the pipeline of a crash reproducer, and no part of the module.
-                b"external_resources" => self.skip_brackets()?,
+                b"external_resources" => self.skip_brackets(Slashes::Comment)?,
                 _ => return fail(start, format!("unknown key '{}' in file metadata dictionary", shown(key))),
             }
             self.eat(b',');

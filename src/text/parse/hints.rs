@@ -1,6 +1,6 @@
 //! Messages for input that is not what the parser knows: they name the likely cause and the way out.
 
-use super::{error, shown, types};
+use super::{dialect_types, error, shown};
 use crate::Diagnostic;
 use crate::dialect::attributes::{Family, Shape};
 use crate::dialect::{Enumeration, FORMAT_VERSION};
@@ -74,7 +74,7 @@ pub(super) fn unknown_type(offset: usize, word: &[u8]) -> Box<Diagnostic> {
         b"half" => Some("f16".into()),
         b"float" => Some("f32".into()),
         b"double" => Some("f64".into()),
-        _ => types::is_llvm_keyword(word).then(|| format!("!llvm.{}", shown(word))),
+        _ => dialect_types::is_llvm_keyword(word).then(|| format!("!llvm.{}", shown(word))),
     };
     with_hint(error(offset, "expected non-function type"), meant.map(|meant| format!("did you mean '{meant}'?")))
 }

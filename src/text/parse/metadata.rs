@@ -124,11 +124,14 @@ impl<'a> Parser<'a> {
     fn arrange(&self, class: Class, scratch: &mut Scratch<'a>) -> Parsed<()> {
         let Scratch { entries, items, fields } = scratch;
         fields.resize(class.fields().len(), Field::Null);
-        let mut seen = 0u64;
+        let (mut seen, mut next) = (0u64, 0);
         for (key, raw) in entries.drain(..) {
             let problem =
                 |what| error(self.offset_of(key), format!("{what} field '{}' of {}", shown(key), class.name()));
-            let position = class.position(key);
+            // Fields come in their class's order, unless MLIR has sorted them.
+            let later = class.fields()[next..].iter().position(|field| field.0.as_bytes() == key);
+            let position = later.map(|later| next + later).or_else(|| class.position(key));
+            next = position.map_or(next, |position| position + 1);
             let bit = 1 << position.unwrap_or(class.fields().len());
             match (position, key, class.rest(), raw) {
                 (Some(position), .., raw) => {

@@ -7,6 +7,7 @@ mod aliases;
 mod attributes;
 mod calls;
 mod dialect_attributes;
+mod dialect_types;
 mod elements;
 mod file;
 mod format;

@@ -9,6 +9,13 @@ use crate::Diagnostic;
 use crate::ir::Str;
 use crate::text::syntax::words;
 
+/// What `//` is: in the brackets of another dialect's type or attribute, it starts no comment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Slashes {
+    Comment,
+    Text,
+}
+
 impl<'a> Parser<'a> {
     /// The next byte, or zero at the end.
     #[inline]
@@ -243,7 +250,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The end of the brackets that open at `start`, found without parsing what is inside.
+    #[inline]
     pub(super) fn closing(&self, start: usize) -> Option<usize> {
+        self.closing_of(start, Slashes::Comment)
+    }
+
+    fn closing_of(&self, start: usize, slashes: Slashes) -> Option<usize> {
         let (mut open, mut at) = (SmallVec::<[u8; 32]>::new(), start);
         loop {
             match *self.text.get(at)? {
@@ -253,7 +265,9 @@ impl<'a> Parser<'a> {
                 b'{' => open.push(b'}'),
                 b'<' if self.byte(at + 1) != b'=' => open.push(b'>'),
                 b'-' if self.byte(at + 1) == b'>' => at += 1,
-                b'/' if self.byte(at + 1) == b'/' => at += memchr::memchr(b'\n', &self.text[at..])?,
+                b'/' if self.byte(at + 1) == b'/' && slashes == Slashes::Comment => {
+                    at += memchr::memchr(b'\n', &self.text[at..])?
+                }
                 b'>' if open.last() != Some(&b'>') => {}
                 byte @ (b')' | b']' | b'}' | b'>') if open.pop() != Some(byte) => return None,
                 _ => {}
@@ -276,9 +290,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the brackets that come next, and all that is inside.
-    pub(super) fn skip_brackets(&mut self) -> Parsed<()> {
+    pub(super) fn skip_brackets(&mut self, slashes: Slashes) -> Parsed<()> {
         let unbalanced = || error(self.at, format!("unbalanced '{}' character", self.peek() as char));
-        self.seek(self.closing(self.at).ok_or_else(unbalanced)?);
+        self.seek(self.closing_of(self.at, slashes).ok_or_else(unbalanced)?);
         Ok(())
     }
 }

@@ -18,7 +18,7 @@ const PIECE: usize = 2048;
 /// A module with no more of those than this is not worth the threads.
 const SMALL: usize = 4 * PIECE;
 /// How many pieces each thread writes while the last ones go out.
-const PIECES_PER_THREAD: usize = 8;
+const PIECES_PER_THREAD: usize = 6;
 
 enum Piece {
     Aliases(Range<usize>),

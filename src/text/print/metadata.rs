@@ -78,10 +78,14 @@ impl Printer<'_> {
     }
 
     fn named_bits(&mut self, bits: u64, cases: &Enumeration) {
-        match cases.keywords(bits as i64) {
-            Some(names) => self.quoted(&names),
-            None => self.unsigned(bits),
+        let Some(names) = cases.split(bits as i64).filter(|names| !names.is_empty()) else {
+            return self.unsigned(bits);
+        };
+        for (index, name) in names.into_iter().enumerate() {
+            self.text(if index == 0 { "\"" } else { "|" });
+            self.text(name);
         }
+        self.text("\"");
     }
 
     /// `["DW_OP_plus_uconst", 8]`

@@ -28,11 +28,10 @@ pub(in crate::text) fn by_name(name: &[u8]) -> Option<Flags> {
 }
 
 pub(in crate::text) fn names(mut flags: Flags) -> impl Iterator<Item = &'static str> {
-    NAMES.iter().filter_map(move |&(name, flag)| {
-        flags.contains(flag).then(|| {
-            flags.remove(flag);
-            name
-        })
+    std::iter::from_fn(move || {
+        let &(name, flag) = NAMES.iter().find(|it| flags.contains(it.1))?;
+        flags.remove(flag);
+        Some(name)
     })
 }
 

@@ -75,7 +75,7 @@ fn lane(op: OpRef<'_>) -> Option<i64> {
     index.int_attr("value").filter(|&lane| is_exact && !shape[0].1 && (lane as u64) < shape[0].0)
 }
 
-pub(super) fn is_insertion(op: OpRef<'_>) -> bool {
+fn is_insertion(op: OpRef<'_>) -> bool {
     op.opcode() == Opcode::InsertValue || (op.opcode() == Opcode::InsertElement && lane(op).is_some())
 }
 

@@ -1,18 +1,22 @@
-//! Instructions on constants. `mlir-translate` folds them, so export does too unless the module was imported.
+//! Instructions on constants. Export never folds one, but a debug record names the constant that it comes to.
+//!
+//! Text that we did not import cannot mark a constant expression, and a record of an instruction that nothing else uses
+//! would lose its value when LLVM removes that.
 
 use cranelift_entity::SecondaryMap;
 
-use super::expressions::is_insertion;
+use super::Made;
 use super::function::FunctionExporter;
 use super::literals::sequence;
 use crate::dialect::Traits;
 use crate::ir::{Context, OpRef, Opcode, Type, Value};
+use crate::llvm::sys;
 
 /// LLVM prints a constant in full wherever it is used, so a few ops that share operands could stand for any amount of
-/// text. One that would be larger than this stays an instruction.
+/// text. A record names the instruction if its constant would be larger than this.
 const LARGEST: u64 = 1 << 14;
 
-/// About how many words each folded value has.
+/// About how many words each value would have as a constant, or zero if it cannot be one.
 pub(super) type Sizes = SecondaryMap<Value, u32>;
 
 /// The members or words of a type, without those inside its members.
@@ -22,22 +26,22 @@ fn breadth(cx: &Context, ty: Type) -> u64 {
 }
 
 impl<'c> FunctionExporter<'_, 'c> {
-    /// Whether an op has become a constant, and so needs no instruction.
     #[inline]
-    pub(super) fn fold(&mut self, op: OpRef<'c>, result: Value) -> bool {
+    pub(super) fn note_if_foldable(&mut self, op: OpRef<'c>) {
         let is_foldable = !self.exporter.is_imported
             && op.is(Traits::PURE)
             && !op.opcode().is_intrinsic()
             && op.opcode() != Opcode::Freeze
-            && op.operands().iter().all(|&operand| self.is_constant(operand))
-            && self.exporter.form(op).is_ok_and(|form| form.attachments.is_empty());
-        if !is_foldable {
-            return false;
+            && op.operands().iter().all(|&operand| self.sizes[operand] != 0 || self.is_constant(operand));
+        if let Some(result) = op.result().filter(|_| is_foldable) {
+            self.sizes[result] = Some(self.size(op)).filter(|&size| size <= LARGEST).unwrap_or(0) as u32;
         }
-        let size = self.size(op);
-        self.sizes[result] = size as u32;
-        // An insertion always folds, and waits so that a chain of them is built in one step.
-        size <= LARGEST && (is_insertion(op) || self.constant(result).is_ok())
+    }
+
+    /// A value as a debug record names it.
+    pub(super) fn folded(&mut self, value: Value) -> Made<sys::Value<'c>> {
+        let constant = (self.sizes[value] != 0).then(|| self.constant(value).ok()).flatten();
+        constant.map_or_else(|| self.value(value), Ok)
     }
 
     fn size(&self, op: OpRef<'c>) -> u64 {

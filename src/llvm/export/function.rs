@@ -122,8 +122,8 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
                 self.expressions.insert(result);
             }
             Some(result) if op.opcode() == Opcode::AsMetadata => self.values[result] = Some(self.local_metadata(op)?),
-            Some(result) if self.fold(op, result) => _ = self.expressions.insert(result),
             _ => {
+                self.note_if_foldable(op);
                 let instruction = self.instruction(block, op)?;
                 self.records.place_before(instruction);
             }

@@ -167,6 +167,6 @@ impl<'c> FunctionExporter<'_, 'c> {
         let late =
             fields.late.map(|number| self.exporter.inlining_site(op.loc()).map(|site| (number, site))).transpose()?;
         let value = late.and_then(|key| self.records.fills.get(&key)).or(op.operands().first());
-        self.value(*value.ok_or("it has no value")?)
+        self.folded(*value.ok_or("it has no value")?)
     }
 }

@@ -121,7 +121,7 @@ impl Verifier<'_> {
 
     fn type_entry(&self, ty: Type, value: Attr) -> Verdict {
         // How many numbers there are, and where the two alignments start.
-        let (counts, abi, noun) = match self.cx.type_data(ty) {
+        let (counts, abi, noun, joiner) = match self.cx.type_data(ty) {
             TypeData::Index => {
                 require!(
                     self.cx.as_int(value).is_some(),
@@ -132,8 +132,8 @@ impl Verifier<'_> {
             TypeData::Struct { .. } if ty != self.cx.struct_type(&[]) => {
                 return Err(format!("unexpected layout attribute for struct {}", self.show(ty)));
             }
-            TypeData::Ptr(_) => (3..=4, 1, "parameters"),
-            TypeData::Int(..) | TypeData::Float(_) | TypeData::Struct { .. } => (1..=2, 0, "entries"),
+            TypeData::Ptr(_) => (3..=4, 1, "parameters", "with"),
+            TypeData::Int(..) | TypeData::Float(_) | TypeData::Struct { .. } => (1..=2, 0, "entries", "of"),
             TypeData::Foreign(_) => return Ok(()),
             _ => return Err(format!("unexpected data layout for type {}", self.show(ty))),
         };
@@ -143,7 +143,7 @@ impl Verifier<'_> {
         let numbers = self.cx.layout_numbers(value);
         require!(
             counts.contains(&numbers.len()),
-            "expected layout attribute for {} to be a dense integer elements attribute with {} or {} elements",
+            "expected layout attribute for {} to be a dense integer elements attribute {joiner} {} or {} elements",
             self.show(ty),
             counts.start(),
             counts.end()

@@ -5,7 +5,7 @@
 use cranelift_entity::EntityRef;
 
 use super::table::of_kind;
-use super::{Verdict, Verifier};
+use super::{Question, Verdict, Verifier};
 use crate::dialect::Kind;
 use crate::ir::metadata::{Class, Field, Node};
 use crate::ir::{Attr, AttrData, Loc, LocData};
@@ -85,11 +85,28 @@ impl Verifier<'_> {
     }
 
     #[inline]
-    pub(super) fn location(&self, loc: Loc) -> Verdict {
+    pub(super) fn location(&mut self, loc: Loc) -> Verdict {
         if loc == Loc::NONE {
             return Ok(());
         }
-        self.cx.find_in_loc(loc, &mut |data| self.location_part(data).err()).map_or(Ok(()), Err)
+        let data = self.cx.loc_data(loc);
+        self.location_part(data)?;
+        match data {
+            LocData::Name(_, inner) => self.inner_locations(loc, &[*inner]),
+            LocData::CallSite { callee, caller } => self.inner_locations(loc, &[*callee, *caller]),
+            LocData::Fused(_, parts) => self.inner_locations(loc, parts),
+            _ => Ok(()),
+        }
+    }
+
+    /// Aliases can share a location many times over.
+    fn inner_locations(&mut self, outer: Loc, inner: &[Loc]) -> Verdict {
+        if matches!(*inner, [only] if matches!(self.cx.loc_data(only), LocData::File(_) | LocData::Unknown)) {
+            return Ok(());
+        }
+        self.once(Question::Location(outer), |this| {
+            stacker::maybe_grow(64 << 10, 1 << 20, || inner.iter().try_for_each(|&loc| this.location(loc)))
+        })
     }
 
     fn location_part(&self, data: &LocData) -> Verdict {

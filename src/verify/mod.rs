@@ -38,7 +38,7 @@ use self::report::{Check, Verdict, op_error};
 use self::symbols::Symbols;
 use self::types::Classes;
 use self::walk::Frame;
-use crate::ir::{Attr, Body, Context, Module, Opcode, Type};
+use crate::ir::{Attr, Body, Context, Loc, Module, Opcode, Type};
 use crate::{Diagnostic, Result, Severity};
 
 /// Below this many ops, starting threads costs more than it saves.
@@ -75,6 +75,7 @@ enum Question {
     Attributes(Opcode, Attr),
     Parameter(Attr, Option<Type>, Place),
     Constant(Attr, Type),
+    Location(Loc),
 }
 
 /// One thread's state. Its tables are reused from body to body.

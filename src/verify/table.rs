@@ -205,6 +205,9 @@ fn describe(kind: &Kind) -> String {
             format!("one of {}", cases.join(", "))
         }
         Kind::Dialect(name) => format!("#{name} attribute"),
+        Kind::ArrayOf(Kind::Dialect("llvm.access_group")) => "LLVM dialect access group metadata array".into(),
+        Kind::ArrayOf(Kind::Dialect("llvm.alias_scope")) => "LLVM dialect alias scope array".into(),
+        Kind::ArrayOf(Kind::Dialect("llvm.tbaa_tag")) => "LLVM dialect TBAA tag metadata array".into(),
         Kind::ArrayOf(Kind::Any) => "array attribute".into(),
         Kind::ArrayOf(item) => format!("array of {}s", describe(item)),
     }

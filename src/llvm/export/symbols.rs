@@ -1,6 +1,6 @@
 //! Variables, aliases, ifuncs, constructors and the headers of functions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::convention;
 use super::expressions::Constants;
@@ -72,7 +72,7 @@ fn returned(body: &Body) -> Option<crate::ir::Value> {
 impl<'c> Exporter<'c> {
     pub(super) fn export_symbols(&mut self) -> Result<(), Diagnostic> {
         let bodies = &self.module.bodies;
-        let comdats = self.comdats();
+        let comdats = self.comdats()?;
         let (mut declared, mut structors) = (Vec::with_capacity(bodies.len()), Vec::new());
         self.symbols.reserve(bodies.len());
         // mlir-translate puts constructors after every other variable.
@@ -102,13 +102,19 @@ impl<'c> Exporter<'c> {
         Ok(())
     }
 
-    fn comdats(&self) -> Comdats {
-        let holders = self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == Opcode::Comdat);
-        let selectors = holders.flat_map(|holder| holder.walk().skip(1).map(move |selector| (holder, selector)));
-        let entry = |(holder, selector): (OpRef<'_>, OpRef<'_>)| {
-            Some(([holder.symbol_name()?, selector.symbol_name()?], enums::COMDAT.of(selector, "comdat") as u8))
-        };
-        selectors.filter_map(entry).collect()
+    fn comdats(&self) -> Result<Comdats, Diagnostic> {
+        let (mut comdats, mut names) = (Comdats::default(), FxHashSet::default());
+        for holder in self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == Opcode::Comdat) {
+            for selector in holder.walk().skip(1) {
+                let path = [holder, selector].map(|op| op.symbol_name().unwrap_or(Str::EMPTY));
+                if !names.insert(path[1]) {
+                    let message = "comdat selection symbols must be unique even in different comdat regions";
+                    return Err(Diagnostic::error(message).at(selector));
+                }
+                comdats.insert(path, enums::COMDAT.of(selector, "comdat") as u8);
+            }
+        }
+        Ok(comdats)
     }
 
     /// Makes a symbol that refers to nothing yet. A holder makes none.

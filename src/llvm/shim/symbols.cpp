@@ -72,6 +72,17 @@ static GlobalValue *create(Module &module, const Symbol &symbol) {
   }
 }
 
+// Whether a type can be spelt in the name of an intrinsic. LLVM takes that for granted.
+static bool isMangleable(Type *type) {
+  auto *structure = dyn_cast<StructType>(type);
+  return (structure && !structure->isLiteral()) ||
+         (!type->isTokenTy() && !type->isLabelTy() && all_of(type->subtypes(), isMangleable));
+}
+
+static Value *declareOverload(Module &module, Intrinsic::ID id, ArrayRef<Type *> overloads) {
+  return all_of(overloads, isMangleable) ? Intrinsic::getOrInsertDeclaration(&module, id, overloads) : nullptr;
+}
+
 extern "C" {
 
 void rt_symbols(Module &module, SymbolKind kind, Out<Value *> &out) {
@@ -232,12 +243,12 @@ Value *rt_declare_intrinsic(Module &module, Bytes name, Type *call_type) {
   Intrinsic::ID id = Intrinsic::lookupIntrinsicID(text(name));
   SmallVector<Type *, 4> overloads;
   if (Intrinsic::getIntrinsicSignature(id, type, overloads))
-    return Intrinsic::getOrInsertDeclaration(&module, id, overloads);
+    return declareOverload(module, id, overloads);
   for (unsigned fixed = 0; fixed <= type->getNumParams(); ++fixed) {
     overloads.clear();
     auto *variadic = FunctionType::get(type->getReturnType(), type->params().take_front(fixed), true);
     if (Intrinsic::getIntrinsicSignature(id, variadic, overloads))
-      return Intrinsic::getOrInsertDeclaration(&module, id, overloads);
+      return declareOverload(module, id, overloads);
   }
   return nullptr;
 }

@@ -111,6 +111,7 @@ impl<'c> BodyImporter<'_, 'c> {
         fields.set_some("args", list.as_ref().map(|_| self.cx.int_attr(Type::I64, values.len() as i64)));
         let first = self.record_operand(values.first().copied().flatten(), &mut fields);
         let is_declaration = record.kind == RecordKind::Declare && self.cx.is_pointer(self.body.value_type(first));
+        self.has_declarations |= is_declaration;
         let kind = RECORD_KINDS.iter().find(|row| row.0 == record.kind && !is_declaration);
         fields.text("kind", kind.map_or("", |row| row.1));
         let loc = self.importer.location_with(record.location, fields);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Attrs, Importer};
+use super::{Attrs, Importer, declarations};
 use crate::ir::{Attr, Block, Body, Context, Edge, Flags, Loc, NewOp, Op, Opcode, Region, Type, Value};
 use crate::llvm::sys::{self, Description, List, ValueKind};
 use crate::llvm::tables::{FAST_MATH, PHI};
@@ -27,6 +27,7 @@ pub(super) struct BodyImporter<'a, 'c> {
     pub poisons: FxHashMap<Type, Value>,
     /// The debug ops whose operand may not dominate them.
     pub doubtful_records: Vec<Op>,
+    pub has_declarations: bool,
     values: FxHashMap<sys::Value<'c>, Value>,
     blocks: FxHashMap<sys::Block<'c>, Block>,
     phis: Vec<Phi<'c>>,
@@ -47,6 +48,7 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             constant_mark: if opcode == Opcode::Func { Flags::CONSTANT } else { Flags::empty() },
             poisons: FxHashMap::default(),
             doubtful_records: Vec::new(),
+            has_declarations: false,
             values: FxHashMap::default(),
             blocks: FxHashMap::default(),
             phis: Vec::new(),
@@ -84,6 +86,9 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
         sources.iter().for_each(|&source| self.fill_block(source));
         self.pass_phi_inputs();
         self.defer_late_records();
+        if self.has_declarations {
+            declarations::generalize_fragile(&mut self.body);
+        }
         self.body
     }
 

@@ -5,6 +5,7 @@ mod attributes;
 mod call;
 mod constants;
 mod debug;
+mod declarations;
 mod function;
 mod instruction;
 mod metadata;

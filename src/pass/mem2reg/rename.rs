@@ -127,7 +127,7 @@ impl Promoter<'_> {
         for &declaration in slot.declarations.iter().filter(|_| slot.count == Some(1)) {
             let view = self.body.op(declaration);
             if debug::describes_value(view, self.metadata) {
-                records.push((view.attrs(), view.loc()));
+                records.push(debug::template(view));
                 self.body.erase_op(declaration);
             }
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dialect::dwarf;
 use crate::ir::metadata::{Class, Field, Identity, Metadata, Node};
-use crate::ir::{Body, Op, OpRef, Type};
+use crate::ir::{Attr, Body, Loc, Op, OpRef, Opcode, Type};
 
 const DEREF: u64 = 6;
 const FRAGMENT: u64 = 4096;
@@ -17,6 +17,19 @@ const MAX_TYPE_DEPTH: usize = 64;
 fn node_field(record: OpRef<'_>, name: &str, metadata: &Metadata) -> Option<Node> {
     let cx = record.context();
     cx.as_node(cx.entry(cx.loc_fields(record.loc()), name)?).filter(|&node| metadata.contains(node))
+}
+
+/// Whether an op is a declaration, in either of its forms.
+pub(super) fn is_declaration(op: OpRef<'_>) -> bool {
+    let cx = op.context();
+    let kind = || cx.as_bytes(cx.entry(cx.loc_fields(op.loc()), "kind")?);
+    op.opcode() == Opcode::DbgDeclare || kind() == Some(b"declare")
+}
+
+/// The attributes and location for another record of a declared variable, whose opcode then decides its kind.
+pub(in crate::pass) fn template(declaration: OpRef<'_>) -> (Attr, Loc) {
+    let (cx, loc) = (declaration.context(), declaration.loc());
+    (declaration.attrs(), cx.with_loc_fields(loc, cx.with_entry(cx.loc_fields(loc), "kind", None)))
 }
 
 /// The DWARF operations of a record, each followed by its arguments.

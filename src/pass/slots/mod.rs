@@ -96,8 +96,7 @@ impl Slot {
                     pointers.push(derived);
                     slot.attendants.push(user.id());
                 } else if user.is(Traits::DEBUG) {
-                    slot.declarations
-                        .extend((user.opcode() == Opcode::DbgDeclare && offset == Some(0)).then(|| user.id()));
+                    slot.declarations.extend((debug::is_declaration(user) && offset == Some(0)).then(|| user.id()));
                 } else if matches!(user.opcode(), Opcode::LifetimeStart | Opcode::LifetimeEnd | Opcode::InvariantEnd) {
                     slot.attendants.push(user.id());
                 } else {

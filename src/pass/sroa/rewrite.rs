@@ -4,7 +4,7 @@ use super::Splitter;
 use super::partition::{self, Piece};
 use crate::ir::{Attr, Builder, Flags, Gep, GepIndex, NewOp, Op, Opcode, Str, Type, Value};
 use crate::pass::constants::Leaf;
-use crate::pass::slots::debug::Part;
+use crate::pass::slots::debug::{self, Part};
 use crate::pass::slots::{self, Access, Slot, Transfer};
 
 /// MLIR keeps a static index in 29 bits, with a sign.
@@ -137,7 +137,7 @@ impl Splitter<'_> {
     /// A declaration that cannot be split stays, and is left with no location.
     fn declare_pieces(&mut self, declaration: Op, pieces: &[Piece], homes: &[Home]) {
         let view = self.body.op(declaration);
-        let (Some(extent), attrs, loc) = (self.fragments.extent(view, self.metadata), view.attrs(), view.loc()) else {
+        let (Some(extent), (attrs, loc)) = (self.fragments.extent(view, self.metadata), debug::template(view)) else {
             return;
         };
         let mut is_replaced = false;

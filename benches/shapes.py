@@ -43,6 +43,19 @@ def small_functions(n: int) -> Iterator[str]:
         yield f"define ptr @f{i}(ptr %p) {{\n %q = load ptr, ptr %p\n %r = call ptr @f{i // 2}(ptr %q)\n ret ptr %r\n}}"
 
 
+def slots(n: int) -> Iterator[str]:
+    """One function of n blocks, with a struct on the stack and a branch for every three"""
+    yield "define i32 @slots(i32 %v0) {"
+    yield from (f" %s{i} = alloca {{ i32, i32 }}" for i in range(n // 3))
+    yield " br label %b0"
+    for i in range(n // 3):
+        yield f"b{i}:\n %f{i} = getelementptr i32, ptr %s{i}, i64 1\n store i32 %v{i}, ptr %f{i}"
+        yield f" %c{i} = icmp eq i32 %v{i}, {i}\n br i1 %c{i}, label %t{i}, label %j{i}"
+        yield f"t{i}:\n %n{i} = mul i32 %v{i}, 3\n store i32 %n{i}, ptr %f{i}\n br label %j{i}"
+        yield f"j{i}:\n %l{i} = load i32, ptr %f{i}\n %v{i + 1} = add i32 %l{i}, 0\n br label %b{i + 1}"
+    yield f"b{n // 3}:\n ret i32 %v{n // 3}\n}}"
+
+
 # The larger of each pair makes about ten times the text.
 SIZES: dict[Callable[[int], Iterator[str]], tuple[int, int]] = {
     initializer: (20_000, 200_000),

@@ -96,10 +96,7 @@ impl Diagnostic {
     #[must_use]
     pub fn at(mut self, op: OpRef<'_>) -> Self {
         self.offset = op.offset();
-        let cx = op.context();
-        if let Some(place) = cx.file_position(op.loc()) {
-            self.position = Some(Box::new(Position::new(cx.text(place.file), place.line, place.column)));
-        }
+        self.position = op.position().map(Box::new).or(self.position);
         self
     }
 

@@ -2,6 +2,24 @@
 //!
 //! Readers ([`text::parse`], `llvm::import`) make an [`ir::Module`]; [`verify()`] checks it, [`pass`]es change it, and
 //! writers ([`text::print`], `llvm::export`) turn it back into text or LLVM IR.
+//!
+//! ```
+//! use rtranslate::pass::{Pipeline, RunOptions};
+//! use rtranslate::text::{self, ParseOptions, PrintOptions};
+//! use rtranslate::{Source, verify};
+//!
+//! let code = "llvm.func @same(%x: i8) -> i8 { %y = llvm.or %x, %x : i8  llvm.return %y : i8 }";
+//! let mut module = text::parse(&Source::new("same.mlir", code), &ParseOptions::default())?;
+//! verify(&module)?;
+//! Pipeline::parse("canonicalize")?.run(&mut module, &RunOptions::default())?;
+//!
+//! let mut printed = Vec::new();
+//! text::print(&module, &PrintOptions::default(), &mut printed)?;
+//! assert!(String::from_utf8(printed)?.contains("llvm.return %x"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! `docs/library.md` is a tour of the API, and `examples/` has whole programs.
 
 #[doc(hidden)]
 pub mod cli;
@@ -22,3 +40,7 @@ mod verify;
 pub use diagnostic::{Diagnostic, Error, Position, Result, Severity};
 pub use source::Source;
 pub use verify::verify;
+
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryTour;

@@ -42,6 +42,18 @@ pub enum Predicate {
 pub type Successor<'a> = (Block, &'a [Value]);
 
 /// Inserts ops, in order, at one place. Each takes the location of that place unless it has its own.
+///
+/// ```
+/// use rtranslate::ir::{Flags, Module, Opcode, Type};
+///
+/// let mut module = Module::new();
+/// let mut code = module.define_function("next", module.context().func_type(Type::I32, &[Type::I32]));
+/// let one = code.int(Type::I32, 1);
+/// let sum = code.binary(Opcode::Add, code.arg(0), one, Flags::NSW);
+/// code.ret(Some(sum));
+/// rtranslate::verify(&module)?;
+/// # Ok::<(), rtranslate::Error>(())
+/// ```
 pub struct Builder<'a> {
     body: &'a mut Body,
     block: Block,

@@ -4,8 +4,11 @@ use super::{Block, Body, Edge, Region};
 
 const NONE: u32 = u32::MAX;
 
-/// A snapshot: it does not follow later changes to the region's edges.
-pub(crate) struct Dominance {
+/// The dominator tree of a region, and the predecessors of its blocks.
+///
+/// It is a snapshot, which does not follow later changes to the edges.
+#[derive(Clone, Debug)]
+pub struct Dominance {
     /// The lowest block handle of the region; `number` starts there, so that a small region stays cheap.
     base: u32,
     /// Each block's depth-first number, or `NONE` if it is unreachable. The other tables use these numbers.
@@ -21,7 +24,8 @@ pub(crate) struct Dominance {
 }
 
 impl Dominance {
-    pub(crate) fn new(body: &Body, region: Region) -> Self {
+    /// Analyses a region, such as a function's `regions()[0]`.
+    pub fn new(body: &Body, region: Region) -> Self {
         let (base, end) =
             body.blocks(region).fold((NONE, 0), |(low, end), block| (low.min(block.0), end.max(block.0 + 1)));
         let mut this = Self {
@@ -130,12 +134,13 @@ impl Dominance {
         &self.edges[self.edge_starts[number as usize] as usize..self.edge_starts[number as usize + 1] as usize]
     }
 
-    pub(crate) fn is_reachable(&self, block: Block) -> bool {
+    /// Whether a path leads from the entry block to this one.
+    pub fn is_reachable(&self, block: Block) -> bool {
         self.number_of(block).is_some()
     }
 
     /// Whether every path to `below` passes through `above`. A block dominates itself and every unreachable block.
-    pub(crate) fn dominates(&self, above: Block, below: Block) -> bool {
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
         let Some(below) = self.number_of(below) else { return true };
         self.number_of(above).is_some_and(|above| {
             let (start, size) = self.tree[above as usize];
@@ -144,7 +149,7 @@ impl Dominance {
     }
 
     /// The immediate dominator, which the entry block and unreachable blocks lack.
-    pub(crate) fn idom(&self, block: Block) -> Option<Block> {
+    pub fn idom(&self, block: Block) -> Option<Block> {
         self.number_of(block)
             .filter(|&number| number != 0)
             .map(|number| self.blocks[self.idom[number as usize] as usize])
@@ -164,12 +169,12 @@ impl Dominance {
     }
 
     /// The reachable blocks, each after its predecessors, apart from those that close a cycle.
-    pub(crate) fn reverse_postorder(&self) -> impl Iterator<Item = Block> {
+    pub fn reverse_postorder(&self) -> impl Iterator<Item = Block> {
         self.postorder.iter().rev().copied()
     }
 
     /// The edges into a block from reachable blocks, each with its source.
-    pub(crate) fn predecessors(&self, block: Block) -> impl Iterator<Item = (Block, Edge)> {
+    pub fn predecessors(&self, block: Block) -> impl Iterator<Item = (Block, Edge)> {
         let edges = self.number_of(block).map_or(&[][..], |number| self.edges_into(number));
         edges.iter().map(|&(from, edge)| (self.blocks[from as usize], edge))
     }

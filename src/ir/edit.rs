@@ -165,7 +165,7 @@ impl Body {
     }
 
     /// Moves an op into `block`, before `next` or, for `None`, to the end.
-    pub(crate) fn move_op(&mut self, op: Op, block: Block, next: Option<Op>) {
+    pub fn move_op(&mut self, op: Op, block: Block, next: Option<Op>) {
         if next != Some(op) {
             self.unlink_op(op);
             self.link_op(op, block, next);
@@ -179,6 +179,15 @@ impl Body {
         }
         let doomed: Vec<_> = self.op(op).walk().map(|inner| inner.id()).collect();
         doomed.into_iter().for_each(|inner| self.retire(inner));
+    }
+
+    /// Makes the users of an op's results use `values`, one for each result, and erases the op.
+    pub fn replace_op(&mut self, op: Op, values: &[Value]) {
+        assert_eq!(self.op(op).results().len(), values.len(), "each result needs one value");
+        for (index, &value) in values.iter().enumerate() {
+            self.replace_uses(self.op(op).results()[index], value);
+        }
+        self.erase_op(op);
     }
 
     fn retire(&mut self, op: Op) {

@@ -34,7 +34,7 @@ pub(crate) use attribute::{AttrData, Entries};
 pub use body::{Body, Definition};
 pub use builder::{Builder, GepIndex, Predicate, Successor};
 pub use context::Context;
-pub(crate) use dominance::Dominance;
+pub use dominance::Dominance;
 pub use edit::NewOp;
 pub use flags::Flags;
 pub use handle::{Attr, Block, Edge, Loc, Op, Region, Str, Type, Value};
@@ -45,6 +45,6 @@ pub use module::Module;
 pub(crate) use module::Resource;
 pub use op::OpRef;
 pub use types::{FloatKind, Signedness, TypeData};
-pub use views::{Alloca, Call, Function, Gep, Load, Store};
+pub use views::{Alloca, Call, Constant, Function, Gep, Load, Store};
 
 pub use crate::dialect::Opcode;

@@ -6,6 +6,7 @@ use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityList, ListPool};
 
 use super::{Attr, Block, Body, Context, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
+use crate::Position;
 use crate::dialect::{FOREIGN_NAME, Traits};
 
 /// A run of a body's operand slots.
@@ -204,6 +205,12 @@ impl<'a> OpRef<'a> {
     #[inline]
     pub fn loc(self) -> Loc {
         self.data.loc
+    }
+
+    /// The file, line and column in its location, if that names any.
+    pub fn position(self) -> Option<Position> {
+        let place = self.context().file_position(self.loc())?;
+        Some(Position::new(self.context().text(place.file), place.line, place.column))
     }
 
     /// Where its name stands in the text that it was parsed from.

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Block, GepIndex, OpRef, Opcode, Str, Type, TypeData, Value};
+use super::{Attr, Block, GepIndex, Int, OpRef, Opcode, Str, Type, TypeData, Value};
 use crate::dialect::DYNAMIC_INDEX;
 
 macro_rules! views {
@@ -40,6 +40,8 @@ views! {
     Gep = Gep | RtGep;
     /// A call of a function, which may be an `invoke`. Intrinsics and inline assembly are other ops.
     Call = Call | Invoke | RtInvoke | FuncCall;
+    /// An `llvm.mlir.constant` or an `arith.constant`.
+    Constant = Constant | ArithConstant;
     /// An `llvm.func` or a `func.func`.
     Function = Func | FuncFunc;
 }
@@ -128,6 +130,18 @@ impl<'a> Call<'a> {
         let operands = &self.0.operands()[usize::from(self.callee_pointer().is_some())..];
         let bundled: i64 = self.numbers_attr("op_bundle_sizes").iter().sum();
         &operands[..operands.len().saturating_sub(bundled as usize)]
+    }
+}
+
+impl<'a> Constant<'a> {
+    /// The number, string or elements.
+    pub fn value(self) -> Attr {
+        self.attr("value").unwrap_or(Attr::UNIT)
+    }
+
+    /// The value, if it is one integer. Its width is the attribute's, which text may state apart from the result's.
+    pub fn int(self) -> Option<&'a Int> {
+        self.0.context().as_int(self.value())
     }
 }
 

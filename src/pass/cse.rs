@@ -149,10 +149,8 @@ impl Eliminator {
             )
         };
         if let Some(earlier) = self.scopes.iter().find_map(available) {
-            for index in 0..key.types.len() {
-                body.replace_uses(body.op(op).results()[index], body.op(earlier).results()[index]);
-            }
-            body.erase_op(op);
+            let results: SmallVec<[Value; 2]> = body.op(earlier).results().into();
+            body.replace_op(op, &results);
         } else if let Some(scope) = self.scopes.last_mut().filter(|_| !key.types.is_empty()) {
             scope.known.entry(hash, is_equal, |known| known.hash).insert(Known { hash, epoch, op, block: scope.block });
         }

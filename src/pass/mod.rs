@@ -27,6 +27,33 @@ use crate::ir::Module;
 ///
 /// A pass that looks at one function at a time hands that work to [`Session::for_each_function`], which runs it in
 /// parallel.
+///
+/// ```
+/// use rtranslate::ir::{Module, Type};
+/// use rtranslate::pass::{Pass, Pipeline, RunOptions, Session};
+/// use rtranslate::{Diagnostic, Result};
+///
+/// struct ForbidTraps;
+///
+/// impl Pass for ForbidTraps {
+///     fn name(&self) -> &str {
+///         "forbid-traps"
+///     }
+///
+///     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
+///         session.for_each_function(module, |body| match body.walk().find(|op| op.name() == "llvm.intr.trap") {
+///             Some(trap) => Err(Diagnostic::error("traps are forbidden").at(trap).into()),
+///             None => Ok(()),
+///         })?;
+///         Ok(())
+///     }
+/// }
+///
+/// let mut module = Module::new();
+/// module.define_function("idle", module.context().func_type(Type::VOID, &[])).ret(None);
+/// Pipeline::new().push(ForbidTraps).run(&mut module, &RunOptions::default())?;
+/// # Ok::<(), rtranslate::Error>(())
+/// ```
 pub trait Pass: Send + Sync {
     /// The name that timings and messages use.
     fn name(&self) -> &str;

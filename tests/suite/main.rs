@@ -6,6 +6,8 @@ mod damage;
 #[cfg(feature = "llvm")]
 mod embedding;
 #[cfg(feature = "llvm")]
+mod examples;
+#[cfg(feature = "llvm")]
 mod lowering;
 #[cfg(feature = "llvm")]
 mod manual;

@@ -11,7 +11,8 @@ const MAX_STEPS: usize = 1024;
 pub(super) fn extract_value(op: OpRef<'_>) -> Option<Folded> {
     let (body, cx) = (op.body(), op.context());
     let (mut aggregate, mut position) = (op.operands()[0], op.numbers_attr("position").to_vec());
-    for _ in 0..MAX_STEPS {
+    let mut steps = 0..MAX_STEPS;
+    for _ in steps.by_ref() {
         if position.is_empty() {
             return Some(aggregate.into());
         }
@@ -33,7 +34,8 @@ pub(super) fn extract_value(op: OpRef<'_>) -> Option<Folded> {
             },
         }
     }
-    (aggregate != op.operands()[0] && !position.is_empty()).then(|| {
+    // A search that gave up changes nothing, or the next would go on from where it stopped.
+    (steps.next().is_some() && aggregate != op.operands()[0]).then(|| {
         let attrs = cx.with_entry(op.attrs(), "position", Some(cx.dense_array_attr(Type::I64, position)));
         Rewrite { attrs, ..Rewrite::of(op).operands(&[aggregate]) }.into()
     })

@@ -96,6 +96,7 @@ pub(crate) struct Property {
     pub kind: Kind,
     pub presence: Presence,
     /// For an intrinsic's immediate argument, its position among the arguments of LLVM's call.
+    #[cfg_attr(not(feature = "llvm"), allow(dead_code))]
     pub argument: Option<u8>,
 }
 

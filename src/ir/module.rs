@@ -1,7 +1,5 @@
 //! A whole module.
 
-use rustc_hash::FxHashMap;
-
 use super::metadata::Metadata;
 use super::{Attr, Body, Builder, Context, Function, Loc, NewOp, Opcode, Str, Type};
 use crate::{Diagnostic, Error, Source};
@@ -80,12 +78,6 @@ impl Module {
     pub fn symbol(&self, name: impl AsRef<[u8]>) -> Option<&Body> {
         let name = self.cx.str(name);
         self.bodies.iter().find(|body| body.root().symbol_name() == Some(name))
-    }
-
-    /// The index in `bodies` of each symbol.
-    pub(crate) fn symbol_table(&self) -> FxHashMap<Str, usize> {
-        let named = |(index, body): (usize, &Body)| Some((body.root().symbol_name()?, index));
-        self.bodies.iter().enumerate().rev().filter_map(named).collect()
     }
 
     /// Whether the module came from LLVM IR, so that export must add nothing to it.

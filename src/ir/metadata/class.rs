@@ -6,6 +6,7 @@ use crate::dialect::{Enumeration, dwarf};
 
 /// What a field holds. The shim passes a node's scalars in the order in which they are listed here.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "llvm"), allow(dead_code))]
 pub(crate) enum Slot {
     /// LLVM's operand of this index: a node, a string, a constant or null.
     Operand(u8),

@@ -71,6 +71,7 @@ pub(crate) struct Metadata {
     fields: Vec<Field>,
 }
 
+#[cfg_attr(not(feature = "llvm"), allow(dead_code))]
 impl Metadata {
     pub(crate) fn len(&self) -> usize {
         self.entries.len()

@@ -208,7 +208,11 @@ impl<'a> Parser<'a> {
         }
         let mut shape = Vec::new();
         while matches!(self.peek(), b'0'..=b'9' | b'?') {
-            shape.push(if self.eat(b'?') { None } else { Some(self.dimension()?) });
+            let (start, len) = (self.at, if self.eat(b'?') { None } else { Some(self.dimension()?) });
+            if len > Some(i64::MAX as u64) {
+                return fail(start, "invalid dimension");
+            }
+            shape.push(len);
             self.times()?;
         }
         Ok(Some(shape.into()))

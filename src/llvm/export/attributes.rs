@@ -10,6 +10,13 @@ use crate::llvm::tables::{CAPTURE_COMPONENTS, CAPTURE_PARTS, FUNCTION_ATTRIBUTES
 
 pub(super) type Attributes<'c> = SmallVec<[Attribute<'c>; 8]>;
 
+/// Where the sets of an attribute list start.
+const RESULT: usize = 1;
+pub(super) const PARAMETERS: usize = 2;
+
+/// The dialects whose attributes `mlir-translate` turns into LLVM's.
+const ACCELERATORS: [&str; 4] = ["nvvm.", "omp.", "rocdl.", "xevm."];
+
 /// LLVM's number for `#llvm.memory_effects` or for the dictionary with the same parts.
 fn memory_bits(cx: &Context, effects: Attr) -> Option<u64> {
     cx.entries(effects).iter().try_fold(0, |bits, &(part, access)| {
@@ -152,9 +159,23 @@ impl<'c> Exporter<'c> {
         made.map(Some)
     }
 
+    fn remark_on_accelerators(&mut self, dict: Attr) {
+        let cx = self.cx;
+        for &(name, _) in cx.entries(dict) {
+            if ACCELERATORS.iter().any(|dialect| cx.bytes(name).starts_with(dialect.as_bytes())) {
+                self.remarks.push(format!(
+                    "the dialect of '{}' cannot be exported, so it is left out; state it in the LLVM dialect, or use \
+                     mlir-translate",
+                    cx.text(name)
+                ));
+            }
+        }
+    }
+
     /// The attributes of a function, call or variable itself. The native spelling comes last, so that it wins.
     pub(super) fn own_attributes(&mut self, op: OpRef<'c>) -> Made<AttributeSet<'c>> {
         let (cx, mut attributes) = (self.cx, Attributes::new());
+        self.remark_on_accelerators(op.attrs());
         self.add_general(op.attr("rt.attrs"), &mut attributes)?;
         for &(name, value) in cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(cx.bytes(name)) else { continue };
@@ -174,6 +195,7 @@ impl<'c> Exporter<'c> {
             return Ok(known);
         }
         let (cx, mut attributes) = (self.cx, Attributes::new());
+        self.remark_on_accelerators(dict);
         self.add_general(cx.entry(dict, "rt.attrs"), &mut attributes)?;
         for &(full_name, value) in cx.entries(dict) {
             match cx.bytes(full_name).strip_prefix(b"llvm.") {
@@ -196,8 +218,6 @@ impl<'c> Exporter<'c> {
         op: OpRef<'c>,
         implied: Option<(usize, Attribute<'c>)>,
     ) -> Made<AttributeList<'c>> {
-        const RESULT: usize = 1;
-        const PARAMETERS: usize = 2;
         let (context, mut sets) = (self.context, SmallVec::<[AttributeSet<'c>; 8]>::new());
         sets.push(self.own_attributes(op)?);
         let mut add = |at: usize, set: AttributeSet<'c>| {

@@ -174,6 +174,9 @@ impl<'c> FunctionExporter<'_, 'c> {
             Callee::Intrinsic(name) => {
                 let declared = self.exporter.intrinsic(name, ty)?;
                 ty = declared.value_type().unwrap_or(ty);
+                if call.immediates.is_empty() {
+                    self.fold_immediates(declared, inputs, &mut operands)?;
+                }
                 declared
             }
         };

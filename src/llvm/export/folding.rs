@@ -1,4 +1,4 @@
-//! Instructions on constants. Export never folds one, but a debug record names the constant that it comes to.
+//! Instructions on constants. Export never folds one, but a debug record or `immarg` gets the constant it comes to.
 //!
 //! Text that we did not import cannot mark a constant expression, and a record of an instruction that nothing else uses
 //! would lose its value when LLVM removes that.
@@ -6,6 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Made;
+use super::attributes::PARAMETERS;
 use super::function::FunctionExporter;
 use super::literals::sequence;
 use crate::dialect::Traits;
@@ -42,6 +43,26 @@ impl<'c> FunctionExporter<'_, 'c> {
     pub(super) fn folded(&mut self, value: Value) -> Made<sys::Value<'c>> {
         let constant = (self.sizes[value] != 0).then(|| self.constant(value).ok()).flatten();
         constant.map_or_else(|| self.value(value), Ok)
+    }
+
+    /// Gives an intrinsic the constants for its `immarg` parameters, where LLVM accepts no instruction.
+    pub(super) fn fold_immediates(
+        &mut self,
+        intrinsic: sys::Value<'c>,
+        inputs: &[Value],
+        operands: &mut [sys::Value<'c>],
+    ) -> Made<()> {
+        if inputs.iter().all(|&input| self.sizes[input] == 0) {
+            return Ok(());
+        }
+        let immediate = self.exporter.own_attribute(b"immarg", None)?;
+        let sets = intrinsic.symbol().0.function_attributes.sets();
+        for ((&input, operand), set) in inputs.iter().zip(operands).zip(sets.iter().skip(PARAMETERS)) {
+            if set.attributes().contains(&immediate) {
+                *operand = self.folded(input)?;
+            }
+        }
+        Ok(())
     }
 
     fn size(&self, op: OpRef<'c>) -> u64 {

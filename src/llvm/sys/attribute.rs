@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use super::{Bytes, Context, Slice, Type, Words};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Attribute<'c>(NonNull<c_void>, PhantomData<&'c ()>);
 

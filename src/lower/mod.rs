@@ -26,13 +26,14 @@ pub(crate) use hints::flags_that_remove;
 pub(crate) use passes::PASSES;
 use step::{Config, Step};
 
-use crate::ir::{Body, Module, Op, Opcode};
+use crate::ir::{Body, Module, OpRef, Opcode};
 use crate::{Diagnostic, Result, verify};
 
 /// The result of lowering one op. Whoever knows the op gives the message its place.
 type Attempt<T> = Result<T, Diagnostic>;
 
 /// How to lower.
+#[cfg(feature = "llvm")]
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
     /// The width of `index`, unless the module states one.
@@ -40,15 +41,19 @@ pub(crate) struct Options {
 }
 
 /// Whether the module has an op that export cannot translate as it is.
+#[cfg(feature = "llvm")]
 pub(crate) fn is_needed(module: &Module) -> bool {
     // Scanning the records in storage order is several times faster than a walk.
     let is_foreign = |body: &Body| {
-        (0..body.op_count() as u32).map(|id| body.op(Op(id))).any(|op| !op.opcode().is_llvm() && op.block().is_some())
+        (0..body.op_count() as u32)
+            .map(|id| body.op(crate::ir::Op(id)))
+            .any(|op| !op.opcode().is_llvm() && op.block().is_some())
     };
     module.bodies.par_iter().any(|body| nesting::is_loose(body.root()) || is_foreign(body))
 }
 
 /// Lowers every op to the LLVM dialect, or names one that cannot be lowered.
+#[cfg(feature = "llvm")]
 pub(crate) fn to_llvm(module: &mut Module, options: &Options) -> Result<()> {
     lower_all(module, Config::new(module, step::stated_index_width(module).unwrap_or(options.index_width)))
 }
@@ -67,7 +72,7 @@ fn lower_all(module: &mut Module, mut config: Config) -> Result<()> {
 }
 
 /// Fails if any body has an op of this kind, and names the first in each.
-fn refuse(module: &Module, opcode: Opcode, explain: fn(crate::ir::OpRef<'_>) -> Diagnostic) -> Result<()> {
+fn refuse(module: &Module, opcode: Opcode, explain: fn(OpRef<'_>) -> Diagnostic) -> Result<()> {
     let first = |body: &Body| body.walk().find(|op| op.opcode() == opcode).map(|op| explain(op).at(op));
     let problems: Vec<_> = module.bodies.par_iter().filter_map(first).collect();
     if problems.is_empty() { Ok(()) } else { Err(module.error(problems)) }

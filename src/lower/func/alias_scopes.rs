@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::access::dictionaries;
 use crate::dialect::access::Access;
 use crate::dialect::flow::hands_on;
-use crate::ir::{Attr, AttrData, Body, Builder, NewOp, OpRef, Opcode, TypeData, Value};
+use crate::ir::{Attr, Body, Builder, NewOp, OpRef, Opcode, TypeData, Value};
 
 /// The buffers that a value may refer to: one bit for each parameter that has a scope, and [`ELSEWHERE`].
 type Origins = u64;
@@ -13,9 +13,6 @@ type Origins = u64;
 /// Any buffer that is not reached through a parameter with a scope.
 const ELSEWHERE: Origins = 1 << MOST_SCOPES;
 const MOST_SCOPES: usize = Origins::BITS as usize - 1;
-
-/// Text numbers its `distinct` attributes from 0, so ours start far above.
-const FIRST_IDENTITY: u64 = 1 << 62;
 
 /// Marks the accesses of a `func.func`. The lowering of func and that of memref both ask, and the first finds work.
 pub(in crate::lower) fn add_alias_scopes(body: &mut Body) {
@@ -63,19 +60,13 @@ fn scoped_params(function: OpRef<'_>) -> Vec<(usize, Value)> {
     with_attrs.filter(is_scoped).map(|(param, _)| param).take(MOST_SCOPES).collect()
 }
 
+/// They are identified by name, which is the same on every run. Inlining gives each call its own copies.
 fn scopes(function: OpRef<'_>, scoped: &[(usize, Value)]) -> Vec<Attr> {
-    let cx = function.context();
-    let name = function.symbol_name().unwrap_or(crate::ir::Str::EMPTY);
-    let identity = |number: usize| {
-        cx.attr(AttrData::Distinct(FIRST_IDENTITY | u64::from(name.0) << 8 | number as u64, Attr::UNIT))
-    };
-    let domain = [("id", identity(MOST_SCOPES)), ("description", cx.string_attr(cx.bytes(name)))];
-    let domain = cx.dialect_attr("llvm.alias_scope_domain", domain);
-    let scope = |(bit, &(position, _)): (usize, &(usize, Value))| {
-        let description = cx.string_attr(format!("{}: argument {position}", cx.text(name)));
-        cx.dialect_attr("llvm.alias_scope", [("id", identity(bit)), ("domain", domain), ("description", description)])
-    };
-    scoped.iter().enumerate().map(scope).collect()
+    let (cx, name) = (function.context(), function.bytes_attr("sym_name").unwrap_or_default());
+    let id = |suffix: &str| ("id", cx.string_attr([name, suffix.as_bytes()].concat()));
+    let domain = ("domain", cx.dialect_attr("llvm.alias_scope_domain", [id(": arguments")]));
+    let scope = |position: usize| cx.dialect_attr("llvm.alias_scope", [id(&format!(": argument {position}")), domain]);
+    scoped.iter().map(|&(position, _)| scope(position)).collect()
 }
 
 fn origins(body: &Body, scoped: &[(usize, Value)]) -> FxHashMap<Value, Origins> {

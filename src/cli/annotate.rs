@@ -34,7 +34,7 @@ pub(super) fn passes(matches: &ArgMatches) -> Vec<(usize, Annotate)> {
     for (flag, form) in [(COLUMNS, Form::Columns), (PAIRS, Form::Pairs), (ONE_ATTRIBUTE, Form::OneAttribute(name))] {
         let paths = matches.get_many::<PathBuf>(flag).into_iter().flatten();
         let places = matches.indices_of(flag).into_iter().flatten();
-        passes.extend(places.zip(paths.map(|path| Annotate::new(path, &form, existing))));
+        passes.extend(places.zip(paths.map(|path| Annotate::new(path, form.clone(), existing))));
     }
     passes.sort_by_key(|&(place, _)| place);
     passes

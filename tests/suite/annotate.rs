@@ -144,6 +144,9 @@ fn errors_name_the_line() {
         (COLUMNS, "Function,frame-pointer\nscale,some", "2: error: 'frame-pointer' must be one of"),
         (PAIRS, "scale,cold\nscale,=3", "2: error: expected an attribute name after 'scale'"),
         (PAIRS, "scale,\nhelper,cold", "1: error: expected an attribute name after 'scale'"),
+        (PAIRS, "scale,cold,minsize", "1: error: the row has too many cells"),
+        (PAIRS, "scale;list=a;b", "1: error: the row has too many cells"),
+        (PAIRS, "scale,target-features=avx", "1: error: 'target-features' must be a list"),
         ("attribute-name", "0,scale,O2", "1: error: the attribute for this file has no name"),
         (ONE_ATTRIBUTE, "scale,O2", "1: error: expected three columns"),
     ];

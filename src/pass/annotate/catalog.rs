@@ -206,6 +206,11 @@ impl Attribute {
                 let number = whole_number(cell).and_then(|number| u32::try_from(number).ok());
                 return number.map(|number| number.to_string()).ok_or_else(|| "a number".into());
             }
+            None if name == "target-features" => {
+                let features: Vec<_> = cell.split(',').map(str::trim).filter(|feature| !feature.is_empty()).collect();
+                let have_signs = features.iter().all(|feature| feature.starts_with(['+', '-']));
+                return have_signs.then(|| features.join(",")).ok_or_else(|| "a list such as '+avx2,-fma'".into());
+            }
             None => return Ok(cell.to_owned()),
         };
         let is_valid = cell.splitn(parts, ',').all(|word| is_among(words, word));

@@ -12,6 +12,7 @@ mod sheet;
 mod store;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -43,13 +44,15 @@ pub(crate) enum Existing {
 
 pub(crate) struct Annotate {
     /// The file is read once for all modules. A fault in it is bad input and not wrong usage, so it waits for the run.
-    sheet: Result<Sheet>,
+    source: Result<Source>,
+    form: Form,
+    sheet: OnceLock<Result<Sheet>>,
     existing: Existing,
 }
 
 impl Annotate {
-    pub(crate) fn new(path: &Path, form: &Form, existing: Existing) -> Self {
-        Self { sheet: Source::read(path).and_then(|source| Sheet::read(source, form)), existing }
+    pub(crate) fn new(path: &Path, form: Form, existing: Existing) -> Self {
+        Self { source: Source::read(path), form, sheet: OnceLock::new(), existing }
     }
 }
 
@@ -63,7 +66,7 @@ fn from_options(options: &mut Options<'_>) -> Result<Box<dyn Pass>> {
     };
     let existing = if options.flag("overwrite")? == Some(true) { Existing::Overwrite } else { Existing::Keep };
     match (path.ok_or("needs the option 'csv-path'"), form) {
-        (Ok(path), Ok(form)) => Ok(Box::new(Annotate::new(Path::new(path), &form, existing))),
+        (Ok(path), Ok(form)) => Ok(Box::new(Annotate::new(Path::new(path), form, existing))),
         (Err(problem), _) | (_, Err(problem)) => Err(Diagnostic::error(format!("'{NAME}' {problem}")).into()),
     }
 }
@@ -74,7 +77,8 @@ impl Pass for Annotate {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        let sheet = self.sheet.as_ref().map_err(Error::clone)?;
+        let sheet =
+            self.sheet.get_or_init(|| Sheet::read(self.source.clone()?, &self.form)).as_ref().map_err(Error::clone)?;
         if let Some((offset, name)) = sheet.titles.iter().rfind(|title| module.symbol(&title.1).is_some()) {
             return Err(sheet.missing_attribute(*offset, name).into());
         }

@@ -31,69 +31,52 @@ fn demangled(symbol: &[u8]) -> SmallVec<[String; 3]> {
         return (name.len() < symbol.len()).then(|| name.to_owned()).into_iter().collect();
     };
     let whole = DemangleOptions::new();
+    // Only a template's symbol, which has an `I`, states its result type.
     let forms = [whole.no_return_type(), whole.no_return_type().no_params(), whole];
+    let forms = &forms[..if name.contains('I') { 3 } else { 2 }];
     forms.iter().filter_map(|form| cpp.demangle_with_options(form).ok()).collect()
 }
 
 /// Demanglers and people space a name in different ways.
-fn unspaced(name: &str) -> String {
-    name.split_whitespace().collect()
+fn unspaced(name: &str) -> Cow<'_, str> {
+    if name.contains(char::is_whitespace) { name.split_whitespace().collect() } else { name.into() }
 }
 
-struct Names<'m> {
-    symbols: Vec<Symbol<'m>>,
-    /// The demangled names of each of those.
-    spellings: Vec<SmallVec<[String; 3]>>,
-    /// The places in `symbols` that have a demangled name.
-    by_spelling: FxHashMap<String, SmallVec<[usize; 1]>>,
+/// For each of the rows' names, the symbols that demangle to it.
+type Matches<'s, 'm> = FxHashMap<Cow<'s, str>, SmallVec<[Symbol<'m>; 1]>>;
+
+fn demangled_matches<'s, 'm>(symbols: &[Symbol<'m>], rows: &[&'s Row]) -> Matches<'s, 'm> {
+    let mut matches: Matches<'s, 'm> = rows.iter().map(|row| (unspaced(&row.function), SmallVec::new())).collect();
+    let wanted = |spelling: String| matches.get_key_value(&*unspaced(&spelling)).map(|(name, _)| name.clone());
+    let wanted_of =
+        |&symbol: &Symbol<'m>| demangled(symbol.1).into_iter().filter_map(wanted).map(move |name| (name, symbol));
+    for (name, symbol) in symbols.par_iter().flat_map_iter(wanted_of).collect::<Vec<_>>() {
+        let found = matches.entry(name).or_default();
+        found.extend((found.last() != Some(&symbol)).then_some(symbol));
+    }
+    matches
 }
 
-impl<'m> Names<'m> {
-    fn new(symbols: Vec<Symbol<'m>>) -> Self {
-        let spellings: Vec<_> = symbols.par_iter().map(|symbol| demangled(symbol.1)).collect();
-        let mut by_spelling = FxHashMap::<_, SmallVec<[usize; 1]>>::default();
-        for (place, spellings) in spellings.iter().enumerate() {
-            for spelling in spellings {
-                let places = by_spelling.entry(unspaced(spelling)).or_default();
-                places.extend((places.last() != Some(&place)).then_some(place));
-            }
-        }
-        Self { symbols, spellings, by_spelling }
-    }
+/// Of some names, the one that is fewest slips of the hand away from `name`, if any is near.
+fn nearest<'k>(name: &str, known: &'k [String]) -> Option<&'k str> {
+    const LONGEST: usize = 200;
+    let (wanted, most) = (name.to_lowercase(), (name.len() / 3).clamp(1, 3));
+    let distance = |known: &str| match known.rsplit_once("::") {
+        Some((_, unqualified)) if unqualified == name => Some(1),
+        _ if known.len().abs_diff(name.len()) > most || name.len() > LONGEST => None,
+        _ => Some(strsim::osa_distance(&known.to_lowercase(), &wanted)).filter(|&distance| distance <= most),
+    };
+    known.par_iter().filter_map(|known| Some((distance(known)?, known.as_str()))).min().map(|(_, known)| known)
+}
 
-    fn matches(&self, name: &str) -> &[usize] {
-        self.by_spelling.get(&unspaced(name)).map_or(&[], |places| places)
+fn explain(name: &str, matches: &[Symbol<'_>], known: &[String]) -> String {
+    if matches.is_empty() {
+        let hint = nearest(name, known).map(|near| format!("; did you mean '{near}'?"));
+        return format!("no function is named '{name}'{}", hint.unwrap_or_default());
     }
-
-    fn symbol(&self, place: usize) -> Cow<'m, str> {
-        String::from_utf8_lossy(self.symbols[place].1)
-    }
-
-    fn nearest(&self, name: &str) -> Option<Cow<'_, str>> {
-        const LONGEST: usize = 200;
-        let (wanted, most) = (name.to_lowercase(), (name.len() / 3).clamp(1, 3));
-        let distance = |known: &str| match known.rsplit_once("::") {
-            Some((_, unqualified)) if unqualified == name => Some(1),
-            _ if known.len().abs_diff(name.len()) > most || name.len() > LONGEST => None,
-            _ => Some(strsim::osa_distance(&known.to_lowercase(), &wanted)).filter(|&distance| distance <= most),
-        };
-        let nearest_of = |place: usize| {
-            let names = self.spellings[place].iter().map(Cow::from).chain([self.symbol(place)]);
-            names.filter_map(|known| Some((distance(&known)?, known))).min()
-        };
-        (0..self.symbols.len()).into_par_iter().filter_map(nearest_of).min().map(|(_, known)| known)
-    }
-
-    fn explain(&self, name: &str) -> String {
-        let places = self.matches(name);
-        if places.is_empty() {
-            let hint = self.nearest(name).map(|near| format!("; did you mean '{near}'?"));
-            return format!("no function is named '{name}'{}", hint.unwrap_or_default());
-        }
-        let describe = |&place: &usize| format!("'{}' ({})", self.symbol(place), self.spellings[place][0]);
-        let listed: Vec<_> = places.iter().take(SHOWN).map(describe).collect();
-        format!("'{name}' fits {} functions; name one, such as {}", places.len(), listed.join(" or "))
-    }
+    let describe = |symbol: &Symbol<'_>| format!("'{}' ({})", symbol.1.escape_ascii(), demangled(symbol.1)[0]);
+    let listed: Vec<_> = matches.iter().take(SHOWN).map(describe).collect();
+    format!("'{name}' fits {} functions; name one, such as {}", matches.len(), listed.join(" or "))
 }
 
 /// The rows for each of the module's bodies, and a warning if some rows match no function.
@@ -112,24 +95,27 @@ pub(super) fn rows_of_each_body<'s>(module: &Module, sheet: &'s Sheet) -> (Vec<R
     if others.is_empty() {
         return (rows, None);
     }
-    let (names, mut unmatched) = (Names::new(symbols), Vec::new());
+    let (matches, mut unmatched) = (demangled_matches(&symbols, &others), Vec::new());
     for row in others {
-        match *names.matches(&row.function) {
-            [only] => rows[names.symbols[only].0].push(row),
-            _ => unmatched.extend((!row.may_be_header).then_some(row)),
+        match &matches[&unspaced(&row.function)][..] {
+            &[(at, _)] => rows[at].push(row),
+            found => unmatched.extend((!row.may_be_header).then_some((row, found))),
         }
     }
     rows.iter_mut().for_each(|rows| rows.sort_by_key(|row| row.offset));
-    (rows, unmatched_warning(sheet, &names, &unmatched))
+    (rows, (!unmatched.is_empty()).then(|| unmatched_warning(sheet, &symbols, &unmatched)))
 }
 
-fn unmatched_warning(sheet: &Sheet, names: &Names<'_>, rows: &[&Row]) -> Option<Diagnostic> {
+fn unmatched_warning(sheet: &Sheet, symbols: &[Symbol<'_>], rows: &[(&Row, &[Symbol<'_>])]) -> Diagnostic {
     let message = match rows.len() {
         1 => "1 row matches no function".to_owned(),
         count @ ..=SHOWN => format!("{count} rows match no function"),
         count => format!("{count} rows match no function; here are the first {SHOWN}"),
     };
-    let warning = sheet.whole_file(Diagnostic::warning(message));
-    let notes = rows.iter().take(SHOWN).map(|row| sheet.at(row.offset, Diagnostic::note(names.explain(&row.function))));
-    (!rows.is_empty()).then(|| notes.fold(warning, Diagnostic::with_note))
+    let names_of =
+        |symbol: &Symbol<'_>| demangled(symbol.1).into_iter().chain([String::from_utf8_lossy(symbol.1).into()]);
+    let known: Vec<_> = symbols.par_iter().flat_map_iter(names_of).collect();
+    let note =
+        |&(row, found): &(&Row, _)| sheet.at(row.offset, Diagnostic::note(explain(&row.function, found, &known)));
+    rows.iter().take(SHOWN).map(note).fold(sheet.whole_file(Diagnostic::warning(message)), Diagnostic::with_note)
 }

@@ -32,10 +32,11 @@ impl Record {
         (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// The row from a column on, as one value that may hold the separator.
-    pub(super) fn rest(&self, column: usize) -> String {
+    /// The row from a column on, as one value that may hold commas. With another separator that is ambiguous: a
+    /// spreadsheet may have split the value at its commas.
+    pub(super) fn rest(&self, column: usize) -> Option<String> {
         let cells: Vec<_> = self.cells.iter().take(self.width()).skip(column).collect();
-        cells.join(self.separator.encode_utf8(&mut [0; 4])).trim().to_owned()
+        (cells.len() < 2 || self.separator == ',').then(|| cells.join(",").trim().to_owned())
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{Diagnostic, Position, Result, Source};
 const MOST_TITLE_ROWS: usize = 20;
 
 /// How a file is laid out.
+#[derive(Clone)]
 pub(crate) enum Form {
     /// `index,function,value`, for the attribute of this name.
     OneAttribute(String),
@@ -155,7 +156,11 @@ impl Sheet {
         let has_more_columns = preamble.iter().rfind(|record| is_full(record)).is_some_and(|header| header.width() > 3);
         for (at, record) in records.iter().enumerate() {
             let (function, may_be_header) = (record.cell(1), at < preamble.len());
-            let cell = if has_more_columns { record.cell(2).to_owned() } else { record.rest(2) };
+            let cell = match record.rest(2) {
+                Some(rest) if !has_more_columns => rest,
+                None if !has_more_columns && !may_be_header => return Err(self.too_many_cells(record)),
+                _ => record.cell(2).to_owned(),
+            };
             match self.value(record.offset, attribute, &cell) {
                 _ if cell.is_empty() || is_function_heading(function) && !is_numbered(record) => {}
                 Ok(value) if may_be_header => {
@@ -225,6 +230,10 @@ impl Sheet {
         self.error(record.offset, message).with_note(self.at(header.offset, Diagnostic::note(hint)))
     }
 
+    fn too_many_cells(&self, record: &Record) -> Diagnostic {
+        self.error(record.offset, "the row has too many cells; it sets one attribute, whose value may go in quotes")
+    }
+
     fn read_pairs(&mut self, records: &[Record]) -> Result<(), Diagnostic> {
         let is_heading = |record: &Record| {
             is_function_heading(record.cell(0)) && record.cell(1).to_ascii_lowercase().starts_with("attribute")
@@ -234,7 +243,8 @@ impl Sheet {
             records.iter().position(|record| record.width() > 1).filter(|&at| at <= MOST_TITLE_ROWS).unwrap_or(0);
         self.titles.extend(records[..start].iter().map(|record| (record.offset, record.cell(0).to_owned())));
         for record in records[start..].iter().filter(|record| !is_heading(record)) {
-            let text = record.rest(1);
+            let text = record.rest(1).filter(|_| record.width() < 3 || record.cell(1).contains('='));
+            let text = text.ok_or_else(|| self.too_many_cells(record))?;
             let (name, cell) =
                 text.split_once('=').map_or((&*text, None), |(name, cell)| (name.trim(), Some(cell.trim())));
             if name.is_empty() {

@@ -1,12 +1,19 @@
 //! MLIR's locations as debug locations, and its `llvm.intr.dbg.*` ops as debug records.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::Normalizer;
 use crate::Source;
 use crate::dialect::Traits;
 use crate::ir::metadata::{Class, Field, Identity, Node};
-use crate::ir::{Attr, AttrData, Body, Context, DebugLoc, FilePosition, Loc, LocData, Op, OpRef, Str, Value};
+use crate::ir::{Attr, AttrData, Body, Context, DebugLoc, FilePosition, Loc, LocData, Module, Op, OpRef, Str, Value};
+
+/// How many parts of locations and scopes a module may have us visit, and how many more for each of its ops. Aliases
+/// share those parts, so a few lines of them can stand for more debug locations than memory holds.
+const STEPS: usize = 1 << 18;
+const STEPS_PER_OP: usize = 256;
 
 /// A `DILocation`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,12 +46,28 @@ pub(super) struct Locations {
     nodes: FxHashMap<Place, Node>,
     /// Locations of more than one part, which aliases can share.
     nested: FxHashMap<(Loc, Around), Option<Place>>,
+    steps_left: Cell<usize>,
 }
 
 impl Locations {
-    pub(super) fn new(cx: &Context, source: Option<&Source>) -> Self {
-        let source_name = cx.str(source.map_or("", Source::name));
-        Self { source_name, nodes: FxHashMap::default(), nested: FxHashMap::default() }
+    pub(super) fn new(module: &Module) -> Self {
+        Self {
+            source_name: module.context().str(module.source.as_ref().map_or("", Source::name)),
+            nodes: FxHashMap::default(),
+            nested: FxHashMap::default(),
+            steps_left: Cell::new(STEPS + STEPS_PER_OP * module.bodies.iter().map(Body::op_count).sum::<usize>()),
+        }
+    }
+
+    /// False once the limit is reached. What is made from then on is wrong, and [`Self::within_limit`] fails.
+    pub(super) fn step(&self) -> bool {
+        self.steps_left.update(|left| left.saturating_sub(1));
+        self.steps_left.get() > 0
+    }
+
+    pub(super) fn within_limit(&self) -> Result<(), String> {
+        let refusal = || format!("the locations expand past the limit of {STEPS} parts and {STEPS_PER_OP} for each op");
+        self.step().then_some(()).ok_or_else(refusal)
     }
 }
 
@@ -84,8 +107,12 @@ impl Normalizer<'_> {
     /// LLVM has no record without a location, so such an op goes.
     pub(super) fn record(&mut self, body: &mut Body, id: Op, function: Option<Node>) {
         let (cx, op) = (self.cx, body.op(id));
-        let stated = cx.find_in_loc(op.loc(), &mut |data| local_scope(cx, data));
-        let scope = stated.and_then(|scope| self.translate(scope).as_node()).or(function);
+        let mut scope_in = |data: &_| if self.locations.step() { local_scope(cx, data).map(Some) } else { Some(None) };
+        let scope = cx
+            .find_in_loc(op.loc(), &mut scope_in)
+            .flatten()
+            .and_then(|scope| self.translate(scope).as_node())
+            .or(function);
         let place = self.place_of(op.loc(), op.offset(), function).and(self.place_of(op.loc(), op.offset(), scope));
         let Some(place) = place else { return body.erase_op(id) };
         let mut fields = Vec::new();
@@ -126,6 +153,7 @@ impl Normalizer<'_> {
     /// `None` also for a location that is in the general form already.
     fn place(&mut self, loc: Loc, around: Around) -> Option<Place> {
         match self.cx.loc_data(loc) {
+            _ if !self.locations.step() => None,
             LocData::Implicit | LocData::Unknown | LocData::Debug(_) => None,
             LocData::File(start) | LocData::Range { start, .. } => around.at(start.line, start.column),
             data @ LocData::Fused(_, parts) if matches!(**parts, [only] if self.is_plain(only)) => {

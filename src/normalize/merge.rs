@@ -27,7 +27,8 @@ impl Normalizer<'_> {
 
     /// A location and the calls that it is inlined at, outermost first.
     fn call_stack(&self, place: Place) -> Vec<Place> {
-        let mut stack: Vec<_> = successors(Some(place), |place| Some(self.place_at(place.inlined_at?))).collect();
+        let stack = successors(Some(place), |place| Some(self.place_at(place.inlined_at?)));
+        let mut stack: Vec<_> = stack.take_while(|_| self.locations.step()).collect();
         stack.reverse();
         stack
     }
@@ -44,5 +45,6 @@ impl Normalizer<'_> {
             Class::LexicalBlock | Class::LexicalBlockFile => self.table.get(scope, "scope").as_node(),
             _ => None,
         })
+        .take_while(|_| self.locations.step())
     }
 }

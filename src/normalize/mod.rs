@@ -52,6 +52,7 @@ pub(crate) fn normalize(module: &mut Module) -> Result<()> {
     let sources: Vec<_> = module.bodies.extract_if(.., |body| named::is_source(body.root().opcode())).collect();
     sources.iter().for_each(|source| normalizer.add_named(source.root(), module));
     module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.code(body));
+    normalizer.locations.within_limit().map_err(|message| module.error([module.own_error(message)]))?;
     if !module.is_imported() {
         normalizer.default_flags(module);
         let layout = module.attr("llvm.data_layout").and_then(|layout| cx.as_str(layout));
@@ -110,7 +111,7 @@ impl<'a> Normalizer<'a> {
             identified: FxHashMap::default(),
             rewritten: FxHashMap::default(),
             unit_globals: Vec::new(),
-            locations: Locations::new(cx, source),
+            locations: Locations::new(module),
         }
     }
 

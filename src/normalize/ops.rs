@@ -1,5 +1,9 @@
 //! The ops for which `mlir-translate` does not make quite what they spell.
 
+use std::iter::successors;
+
+use cranelift_entity::EntitySet;
+
 use crate::dialect::Traits;
 use crate::ir::{Attr, Body, DataLayout, Op, OpRef, Opcode, Type};
 
@@ -14,43 +18,45 @@ pub(super) fn adjust(body: &mut Body, layout: &DataLayout) {
         let attrs = ABOUT_CODE.split(' ').fold(root.attrs(), |attrs, name| cx.with_entry(attrs, name, None));
         return body.set_attrs(root.id(), attrs);
     }
-    let is_candidate = |op: &OpRef<'_>| op.opcode().is_intrinsic() || is_idle_cast(*op);
-    for id in body.walk().filter(is_candidate).map(OpRef::id).collect::<Vec<_>>() {
-        let op = body.op(id);
-        let aligned = |matrix| {
-            let bytes = layout.alignment(cx.scalar_type(matrix)).unwrap_or(1);
-            cx.dict_attr([("align", cx.int_attr(Type::I64, bytes as i64))])
-        };
-        let (name, value) = match op.opcode() {
-            Opcode::MatrixLoad => ("rt.arg_attrs", cx.array_attr([aligned(op.result_type())])),
-            Opcode::MatrixStore => ("rt.arg_attrs", cx.array_attr([Attr::EMPTY_DICT, aligned(op.operand_type(0))])),
-            _ if op.has_attr("fpExceptionBehavior") => ("rt.attrs", cx.dict_attr([("strictfp", Attr::UNIT)])),
-            _ => {
-                simplify(body, id);
-                continue;
-            }
-        };
-        body.set_attr(id, name, Some(body.op(id).attr(name).unwrap_or(value)));
+    remove_idle_casts(body);
+    for id in body.walk().filter(|op| op.opcode().is_intrinsic()).map(OpRef::id).collect::<Vec<_>>() {
+        intrinsic(body, id, layout);
     }
 }
 
-/// MLIR allows any cast from a type to itself. LLVM allows only `bitcast`, and not between an `alloca` and its markers.
-fn is_idle_cast(op: OpRef<'_>) -> bool {
-    op.is(Traits::CAST) && op.operand_type(0) == op.result_type()
+fn intrinsic(body: &mut Body, id: Op, layout: &DataLayout) {
+    let (cx, op) = (body.context(), body.op(id));
+    let aligned = |matrix| {
+        let bytes = layout.alignment(cx.scalar_type(matrix)).unwrap_or(1);
+        cx.dict_attr([("align", cx.int_attr(Type::I64, bytes as i64))])
+    };
+    let (name, implied) = match (op.opcode(), op.results()) {
+        // MLIR's op still has the result that LLVM's intrinsic has lost.
+        (Opcode::CoroEnd, &[result]) if !body.is_used(result) => return body.set_value_type(result, Type::VOID),
+        (Opcode::MatrixLoad, _) => ("rt.arg_attrs", cx.array_attr([aligned(op.result_type())])),
+        (Opcode::MatrixStore, _) => ("rt.arg_attrs", cx.array_attr([Attr::EMPTY_DICT, aligned(op.operand_type(0))])),
+        _ if op.has_attr("fpExceptionBehavior") => ("rt.attrs", cx.dict_attr([("strictfp", Attr::UNIT)])),
+        _ => return,
+    };
+    body.set_attr(id, name, op.attr(name).or(Some(implied)));
 }
 
-fn simplify(body: &mut Body, id: Op) {
-    let op = body.op(id);
-    match (op.results(), op.operands()) {
-        // MLIR's op still has the result that LLVM's intrinsic has lost.
-        (&[result], _) if op.opcode() == Opcode::CoroEnd && !body.is_used(result) => {
-            body.set_value_type(result, Type::VOID);
+/// MLIR allows any cast from a type to itself. LLVM allows only `bitcast`, and not between an `alloca` and its markers.
+fn remove_idle_casts(body: &mut Body) {
+    let is_idle = |op: &OpRef<'_>| op.is(Traits::CAST) && op.operand_type(0) == op.result_type();
+    let mut seen = EntitySet::new();
+    for last in body.walk().filter(is_idle).map(OpRef::id).collect::<Vec<_>>() {
+        // A chain goes from its start, so that no use moves twice. In unreachable code it may be a cycle.
+        let chain = successors(Some(body.op(last)).filter(|op| op.block().is_some()), |cast| {
+            body.defining_op(cast.operands()[0]).filter(is_idle)
+        });
+        let chain: Vec<_> = chain.map(OpRef::id).take_while(|&cast| seen.insert(cast)).collect();
+        for cast in chain.into_iter().rev() {
+            let (result, operand) = (body.op(cast).results()[0], body.op(cast).operands()[0]);
+            if result != operand {
+                body.replace_uses(result, operand);
+                body.erase_op(cast);
+            }
         }
-        // Unreachable code may cast a value to itself.
-        (&[result], &[operand]) if is_idle_cast(op) && result != operand => {
-            body.replace_uses(result, operand);
-            body.erase_op(id);
-        }
-        _ => {}
     }
 }

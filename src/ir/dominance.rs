@@ -105,8 +105,8 @@ impl Dominance {
             }
             lowest[block] = semi[block];
         }
-        for block in 1..count {
-            while self.idom[block] > semi[block] {
+        for (block, &semi) in semi.iter().enumerate().skip(1) {
+            while self.idom[block] > semi {
                 self.idom[block] = self.idom[self.idom[block] as usize];
             }
         }

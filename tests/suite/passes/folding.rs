@@ -127,7 +127,7 @@ fn integer_cases(random: &mut Random, width: usize, lanes: Option<usize>, cases:
     let calls = calls.chain(
         ["ctpop", "bitreverse"]
             .into_iter()
-            .chain((width % 16 == 0).then_some("bswap"))
+            .chain(width.is_multiple_of(16).then_some("bswap"))
             .map(|name| format!("{name}(T A)")),
     );
     cases.extend(calls.map(|call| letters().case("T", &format!("%out = call T @llvm.{call}"))));

@@ -36,7 +36,7 @@ pub(super) struct BodyImporter<'a, 'c> {
 impl<'a, 'c> BodyImporter<'a, 'c> {
     pub(super) fn new(importer: &'a mut Importer<'c>, opcode: Opcode, attrs: Attr) -> Self {
         let cx = importer.cx;
-        let mut body = Body::new(cx);
+        let mut body = importer.spare_body.take().unwrap_or_else(|| Body::new(cx));
         let root = body.append_op(Body::TOP, NewOp::new(opcode).attrs(attrs));
         Self {
             importer,
@@ -61,13 +61,19 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             let value = self.value(constant);
             self.body.append_op(self.entry, NewOp::new(Opcode::Return).operands(&[value]));
         }
-        self.body
+        self.finish()
+    }
+
+    fn finish(mut self) -> Body {
+        let body = self.body.take_compact();
+        self.importer.spare_body = Some(self.body);
+        body
     }
 
     pub(super) fn function(mut self, function: sys::Value<'c>) -> Body {
         let sources = function.blocks();
         self.locate_function();
-        let Some(&first) = sources.first() else { return self.body };
+        let Some(&first) = sources.first() else { return self.finish() };
         self.blocks.reserve(sources.len());
         self.values.reserve(sources.len() * 8);
         for &source in &sources {
@@ -89,7 +95,7 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
         if self.has_declarations {
             declarations::generalize_fragile(&mut self.body);
         }
-        self.body
+        self.finish()
     }
 
     pub(super) fn block(&mut self, source: sys::Block<'c>) -> Block {
@@ -102,9 +108,13 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
     /// An operand. An instruction that comes later gets its value now, and its op when the walk reaches it.
     #[inline]
     pub(super) fn value(&mut self, source: sys::Value<'c>) -> Value {
-        if let Some(&known) = self.values.get(&source) {
-            return known;
+        match self.values.get(&source) {
+            Some(&known) => known,
+            None => self.first_use(source),
         }
+    }
+
+    fn first_use(&mut self, source: sys::Value<'c>) -> Value {
         let value = match source.kind() {
             ValueKind::Local => self.body.create_value(self.importer.ty(source.ty())),
             _ => self.constant(source),

@@ -145,8 +145,11 @@ impl<'c> BodyImporter<'_, 'c> {
         }
     }
 
+    #[inline]
     pub(super) fn values(&mut self, sources: &[sys::Value<'c>]) -> Operands {
-        sources.iter().map(|&source| self.value(source)).collect()
+        let mut values = Operands::new();
+        sources.iter().for_each(|&source| values.push(self.value(source)));
+        values
     }
 
     /// The op for an instruction or constant expression whose result has the type `ty`.

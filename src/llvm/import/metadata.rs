@@ -1,5 +1,6 @@
 //! Metadata nodes, into the module's table.
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Importer;
@@ -14,6 +15,7 @@ pub(super) struct Table<'c> {
     /// Every node that has an index, in order.
     pub sources: Vec<sys::Metadata<'c>>,
     fields: FxHashMap<sys::Metadata<'c>, Field>,
+    references: SecondaryMap<Node, Option<Attr>>,
 }
 
 impl<'c> Table<'c> {
@@ -34,7 +36,8 @@ impl<'c> Importer<'c> {
     }
 
     pub(super) fn node_attr(&mut self, node: sys::Metadata<'c>) -> Attr {
-        self.cx.node_attr(self.node(node))
+        let (cx, node) = (self.cx, self.node(node));
+        *self.metadata.references[node].get_or_insert_with(|| cx.node_attr(node))
     }
 
     /// A node, string or constant as an attribute spells an operand.

@@ -102,6 +102,8 @@ struct Importer<'c> {
     cx: &'c Context,
     source: sys::Module<'c>,
     bodies: Vec<Body>,
+    /// An empty body with the memory that the last one grew into.
+    spare_body: Option<Body>,
     /// Each type with how deep it nests.
     types: FxHashMap<sys::Type<'c>, (Type, usize)>,
     unnamed_structs: usize,
@@ -127,6 +129,7 @@ impl<'c> Importer<'c> {
             cx,
             source,
             bodies: Vec::new(),
+            spare_body: None,
             types: FxHashMap::default(),
             unnamed_structs: 0,
             symbol_names: FxHashMap::default(),

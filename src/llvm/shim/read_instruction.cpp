@@ -115,11 +115,16 @@ void rt_describe(Value *value, Description &description, Out<Value *> &operands)
     for (auto &item : choice->cases())
       operands.push(item.getCaseValue());
 
+  // The walk waits for memory more than for anything else. An instruction's operands lie just before it.
+  Instruction *next = instruction->getNextNode();
+  if (next)
+    for (int offset : {-64, 0, 64})
+      __builtin_prefetch(reinterpret_cast<char *>(next) + offset);
   readDetails(instruction, description);
   if (instruction->hasName())
     description.name = bytes(instruction->getName());
   description.location = instruction->getDebugLoc().getAsMDNode();
-  description.next = instruction->getNextNode();
+  description.next = next;
   description.has_attachments = instruction->hasMetadataOtherThanDebugLoc();
   description.has_records = instruction->DebugMarker && !instruction->DebugMarker->StoredDbgRecords.empty();
 }

@@ -37,10 +37,11 @@ const INLINE_MEMORY: &[Property] =
 const ALIGNMENT: Property = required("alignment", Int(32));
 const MASKED_WRITE: OpDef = op("->").format("$* {attrs} : %0, %2 into %1").with(&[ALIGNMENT]);
 const EXCEPTIONS: Property = required("fpExceptionBehavior", Enum(&enums::FP_EXCEPTIONS));
-const DEBUG_VALUE: OpDef = op("llvm ->").format("#varInfo {?#locationExpr} = $0 : %0 {attrs}").is(Traits::DEBUG).with(&[
-    required("varInfo", Dialect("llvm.di_local_variable")),
-    defaulted("locationExpr", Dialect("llvm.di_expression")),
-]);
+const DEBUG_VALUE: OpDef =
+    op("llvm ->").format("#varInfo {?#locationExpr} = $0 : %0 {attrs}").is(Traits::DEBUG).with(&[
+        required("varInfo", Dialect("llvm.di_local_variable")),
+        defaulted("locationExpr", Dialect("llvm.di_expression")),
+    ]);
 
 ops! {
     "llvm.intr." after super::llvm::END, pub(crate) consts;

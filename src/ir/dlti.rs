@@ -58,7 +58,9 @@ impl Context {
             TypeData::Int(..) => {
                 return Err(format!("unsupported data layout for non-signless integer '{}'", self.type_text(ty)));
             }
-            TypeData::Float(kind) if kind.is_llvm() && !matches!(kind, FloatKind::BF16 | FloatKind::PpcF128) => format!("f{}", kind.width()),
+            TypeData::Float(kind) if kind.is_llvm() && !matches!(kind, FloatKind::BF16 | FloatKind::PpcF128) => {
+                format!("f{}", kind.width())
+            }
             TypeData::Ptr(space) => format!("p{space}"),
             _ => return Err(format!("unsupported type in data layout: '{}'", self.type_text(ty))),
         };

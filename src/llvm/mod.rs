@@ -13,7 +13,10 @@ pub use export::{ExportOptions, Exported, export};
 pub use import::import;
 pub(crate) use import::import_unverified;
 pub use inkwell;
-pub use native::{Arguments, CodeModel, CompileOptions, Compiled, Format, Jit, JitOptions, OptLevel, RelocationModel, Scalar, TargetOptions, compile};
+pub use native::{
+    Arguments, CodeModel, CompileOptions, Compiled, Format, Jit, JitOptions, OptLevel, RelocationModel, Scalar,
+    TargetOptions, compile,
+};
 pub use read::read;
 
 /// Runs one level of a recursion whose depth the input decides.

@@ -114,7 +114,8 @@ pub(crate) fn verify(module: &Module<'_>) -> Result<(), String> {
         if let Some(rest) = lines.get_mut(QUOTED_LINES) {
             *rest = "...";
         }
-        let culprit = module.get_functions().find(|function| function.count_basic_blocks() > 0 && !function.verify(false));
+        let culprit =
+            module.get_functions().find(|function| function.count_basic_blocks() > 0 && !function.verify(false));
         let place = culprit.map(|function| format!("in the function @{}", function.get_name().to_string_lossy()));
         lines.extend(place.as_deref());
         lines.join("\n")

@@ -128,7 +128,10 @@ impl<'c> Exporter<'c> {
             _ => return Err("LLVM has no place for it outside a function".into()),
         };
         let name = root.symbol_name().ok_or("it has no name")?;
-        if self.is_imported && matches!(kind, SymbolKind::Variable | SymbolKind::Alias) && self.cx.bytes(name).starts_with(HOLDER.as_bytes()) {
+        if self.is_imported
+            && matches!(kind, SymbolKind::Variable | SymbolKind::Alias)
+            && self.cx.bytes(name).starts_with(HOLDER.as_bytes())
+        {
             self.symbols.insert(name, Symbol { body, meaning: Meaning::Holder });
             return Ok(None);
         }

@@ -188,7 +188,8 @@ impl<'c> BodyImporter<'_, 'c> {
             opcode => opcode,
         };
         let result = description.ty.map_or(Type::VOID, |ty| self.importer.ty(ty));
-        let mut form = self.importer.call_form(shape, &Site { opcode, result, arg_types: &arg_types, bundles: &bundles });
+        let mut form =
+            self.importer.call_form(shape, &Site { opcode, result, arg_types: &arg_types, bundles: &bundles });
 
         if form.opcode == Opcode::NoAliasScopeDecl {
             return (form, Operands::new());

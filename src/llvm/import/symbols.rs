@@ -78,7 +78,10 @@ impl<'c> Importer<'c> {
                 if let Some(resolver) = operands.definition {
                     attrs.set("resolver_type", cx.type_attr(self.ty(resolver.ty())));
                     let is_symbol = resolver.kind() == ValueKind::Symbol;
-                    attrs.set("resolver", if is_symbol { self.symbol_ref(resolver) } else { self.holder(Opcode::Alias, resolver) });
+                    attrs.set(
+                        "resolver",
+                        if is_symbol { self.symbol_ref(resolver) } else { self.holder(Opcode::Alias, resolver) },
+                    );
                 }
                 let mut body = Body::new(cx);
                 body.append_op(Body::TOP, NewOp::new(Opcode::IFunc).attrs(attrs.finish()));

@@ -90,7 +90,7 @@ impl<'c> Exporter<'c> {
         let name = part("function").and_then(|function| cx.as_symbol(function)).ok_or("it names no function")?;
         let body = self.symbol(name)?.body;
         let tags = self.tagged_blocks.entry(name).or_insert_with(|| {
-            let blocks = function.is_function().then(|| blocks_of(body, function)).unwrap_or_default();
+            let blocks = if function.is_function() { blocks_of(body, function) } else { Default::default() };
             let tags = body.walk().filter(|op| op.opcode() == Opcode::BlockTag);
             tags.filter_map(|tag| Some((tag.attr("tag")?, blocks[tag.block()?]?))).collect()
         });

@@ -31,7 +31,8 @@ unsafe extern "C" {
 /// # Untrusted input
 ///
 /// LLVM's readers run in this process. Damaged bitcode can crash them or exhaust memory, and nesting far deeper
-/// than any compiler emits can overflow their 256 MB of stack. The `rtranslate` command turns those into errors, so run it on files that you do not trust.
+/// than any compiler emits can overflow their 256 MB of stack. The `rtranslate` command turns those into errors, so
+/// run it on files that you do not trust.
 pub fn read(source: &Source) -> Result<ir::Module> {
     with_large_stack(|| {
         let session = Session::new();

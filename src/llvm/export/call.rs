@@ -9,7 +9,7 @@ use super::instruction::Operands;
 use super::symbols::Meaning;
 use super::{Exporter, Made};
 use crate::dialect::enums;
-use crate::ir::{Attr, OpRef, Opcode, Str, Type};
+use crate::ir::{Attr, OpRef, Opcode, Str, Type, Value};
 use crate::llvm::sys::{self, Bundle, Bytes, Details, InlineAssembly, TypeKind};
 
 #[derive(Default)]
@@ -71,7 +71,7 @@ fn is_inlinable_with_debug_info(function: OpRef<'_>) -> bool {
 
 impl<'c> Exporter<'c> {
     pub(super) fn call_form(&mut self, op: OpRef<'c>, details: &mut Details<'c>) -> Made<Call<'c>> {
-        let mut call = Call { bundles: bundles(op)?, ..Call::default() };
+        let mut call = Call { bundles: bundles(op)?, ..self.metadata_arguments(op)? };
         if op.opcode().is_intrinsic() {
             self.add_intrinsic(op, &mut call)?;
         } else if let Some(name) =
@@ -96,6 +96,12 @@ impl<'c> Exporter<'c> {
         let implied = self.implied_alignment(op)?;
         details.attributes = self.attribute_list(op, implied)?;
         (details.variant, details.tail) = (convention(op)?, tail_kind(op)?);
+        Ok(call)
+    }
+
+    /// A call of nothing, with the op's metadata arguments. That is all of a call that a funclet pad has.
+    pub(super) fn metadata_arguments(&mut self, op: OpRef<'c>) -> Made<Call<'c>> {
+        let mut call = Call::default();
         for &argument in op.items_attr("rt.metadata_args") {
             let metadata = self.operand_attr(argument)?;
             call.metadata.push(self.context.wrap(metadata));
@@ -141,15 +147,9 @@ fn assembly<'c>(op: OpRef<'_>, ty: sys::Type<'c>) -> Made<sys::Value<'c>> {
 }
 
 impl<'c> FunctionExporter<'_, 'c> {
-    /// The arguments, the operands of the bundles, then the callee. It also settles the type of the call.
-    pub(super) fn call_operands(
-        &mut self,
-        op: OpRef<'c>,
-        call: &Call<'c>,
-        details: &mut Details<'c>,
-    ) -> Made<Operands<'c>> {
-        let (pointer, inputs) =
-            op.operands().split_at_checked(matches!(call.callee, Callee::Pointer).into()).ok_or("it has no callee")?;
+    /// The values of `inputs`, with the call's metadata in place of the poison that stands for it.
+    #[inline]
+    pub(super) fn arguments(&mut self, inputs: &[Value], call: &Call<'c>) -> Made<Operands<'c>> {
         let (mut operands, mut metadata) = (Operands::new(), call.metadata.iter());
         for &input in inputs {
             let is_listed = self.body.value_type(input) == Type::METADATA
@@ -159,6 +159,19 @@ impl<'c> FunctionExporter<'_, 'c> {
                 false => self.value(input)?,
             });
         }
+        Ok(operands)
+    }
+
+    /// The arguments, the operands of the bundles, then the callee. It also settles the type of the call.
+    pub(super) fn call_operands(
+        &mut self,
+        op: OpRef<'c>,
+        call: &Call<'c>,
+        details: &mut Details<'c>,
+    ) -> Made<Operands<'c>> {
+        let (pointer, inputs) =
+            op.operands().split_at_checked(matches!(call.callee, Callee::Pointer).into()).ok_or("it has no callee")?;
+        let mut operands = self.arguments(inputs, call)?;
         for &(position, immediate) in &call.immediates {
             operands.insert(position.min(operands.len()), immediate);
         }

@@ -59,6 +59,7 @@ impl<'c> Exporter<'c> {
         match instruction {
             _ if form.details.opcode == 0 => return Err("LLVM has no such instruction".into()),
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => form.call = self.call_form(op, &mut form.details)?,
+            Opcode::CatchPad | Opcode::CleanupPad => form.call = self.metadata_arguments(op)?,
             Opcode::ShuffleVector => form.numbers = numbers("mask"),
             Opcode::ExtractValue | Opcode::InsertValue => form.numbers = numbers("position"),
             Opcode::Gep => {

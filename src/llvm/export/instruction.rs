@@ -22,7 +22,6 @@ impl<'c> Exporter<'c> {
     ) -> Made<Operands<'c>> {
         match op.opcode() {
             Opcode::Gep | Opcode::RtGep => self.add_static_indices(op, form, &mut values)?,
-            Opcode::CatchPad | Opcode::CleanupPad => values.rotate_left(1),
             Opcode::Switch => self.add_cases(op, &mut values)?,
             _ => {}
         }
@@ -69,6 +68,11 @@ impl<'c> FunctionExporter<'_, 'c> {
                     location = self.unknown_location()?;
                 }
                 self.call_operands(op, &form.call, &mut parts.details)?
+            }
+            Opcode::CatchPad | Opcode::CleanupPad => {
+                let mut operands = self.arguments(op.operands(), &form.call)?;
+                operands.rotate_left(1);
+                operands
             }
             Opcode::LandingPad => op.operands().iter().map(|&clause| self.constant(clause)).collect::<Made<_>>()?,
             _ => {

@@ -1,4 +1,4 @@
-//! Calls, invokes and `callbr`: of functions, intrinsics and inline assembly.
+//! Calls, invokes and `callbr`: of functions, intrinsics and inline assembly. Funclet pads take arguments as they do.
 
 use super::function::BodyImporter;
 use super::instruction::{Form, Operands, Shape};
@@ -216,6 +216,16 @@ impl<'c> BodyImporter<'_, 'c> {
             form.attrs = extra.finish();
         }
         (form, operands)
+    }
+
+    pub(super) fn funclet_pad(&mut self, block: Block, opcode: Opcode, sources: &[sys::Value<'c>]) -> (Form, Operands) {
+        let (mut attrs, mut metadata) = (Attrs::new(self.cx), Vec::new());
+        let mut operands: Operands =
+            sources.iter().map(|&source| self.maybe_metadata(block, source, &mut metadata)).collect();
+        // LLVM lists the parent last, and the dialect first.
+        operands.rotate_right(1);
+        attrs.set_some("rt.metadata_args", (!metadata.is_empty()).then(|| self.cx.array_attr(metadata)));
+        (Form { opcode, attrs: attrs.finish() }, operands)
     }
 
     fn has_native_pad(&self, invoke: sys::Value<'c>) -> bool {

@@ -7,7 +7,7 @@ use super::function::BodyImporter;
 use super::{Attrs, Importer};
 use crate::dialect::{DYNAMIC_INDEX, Traits, enums};
 use crate::ir::{Attr, Block, NewOp, Op, Opcode, Type, TypeData, Value};
-use crate::llvm::sys::{self, Description, Details, ValueKind};
+use crate::llvm::sys::{self, Description, Details};
 use crate::llvm::tables::{self, MARKS};
 
 pub(super) type Operands = SmallVec<[Value; 8]>;
@@ -107,6 +107,7 @@ impl<'c> BodyImporter<'_, 'c> {
         let ty = description.ty.map_or(Type::VOID, |ty| self.importer.ty(ty));
         let (mut form, operands) = match tables::opcode_from_llvm(description.details.opcode) {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call(block, instruction, description, sources),
+            pad @ (Opcode::CatchPad | Opcode::CleanupPad) => self.funclet_pad(block, pad, sources),
             _ => self.form_and_operands(instruction, description, sources, ty),
         };
         let attachments = if description.has_attachments { instruction.attachments() } else { Default::default() };
@@ -166,10 +167,7 @@ impl<'c> BodyImporter<'_, 'c> {
             Opcode::Switch => return self.switch(sources),
             _ => {}
         }
-        let mut operands = match opcode {
-            Opcode::CatchPad | Opcode::CleanupPad => self.pad_operands(sources),
-            _ => self.values(sources),
-        };
+        let operands = self.values(sources);
         let mut shape = Shape { details, ..Shape::default() };
         match opcode {
             Opcode::Load => shape.accessed = Some(ty),
@@ -179,20 +177,12 @@ impl<'c> BodyImporter<'_, 'c> {
             Opcode::ShuffleVector | Opcode::ExtractValue | Opcode::InsertValue => {
                 shape.numbers = source.numbers()[..].into()
             }
-            Opcode::CatchPad | Opcode::CleanupPad => operands.rotate_right(1),
             _ => {}
         }
         let has_attrs = !opcode.def().properties.is_empty() || !details.marks.is_empty();
         let is_bare = !has_attrs || opcode == Opcode::Br;
         let form = if is_bare { Form { opcode, attrs: Attr::EMPTY_DICT } } else { self.importer.form(opcode, shape) };
         (Form { opcode: self.variant_for_operands(form, sources, &operands, ty), ..form }, operands)
-    }
-
-    fn pad_operands(&mut self, sources: &[sys::Value<'c>]) -> Operands {
-        if sources.iter().any(|source| source.kind() == ValueKind::Metadata) {
-            self.importer.refuse("metadata as the argument of a funclet pad");
-        }
-        self.values(sources)
     }
 
     /// The choices of op that depend on the operands.

@@ -71,6 +71,12 @@ impl Printer<'_> {
         self.text(", ");
         self.successor(op, 0);
         self.text(" [");
+        self.cases(pending, &values)
+    }
+
+    /// The cases of a switch, its closing bracket and its attributes.
+    pub(super) fn cases(&mut self, pending: &mut Pending<'_>, values: &[i64]) -> Fits {
+        let op = pending.op;
         for (&value, index) in values.iter().zip(1..) {
             self.text(if index > 1 { "," } else { "" });
             self.line_at(self.depth + 1);

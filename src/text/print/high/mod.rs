@@ -69,16 +69,7 @@ impl Printer<'_> {
         self.line_at(self.depth + 1);
         self.text("default: ");
         self.successor(op, 0);
-        for (&value, index) in values.iter().zip(1..) {
-            self.text(",");
-            self.line_at(self.depth + 1);
-            self.signed(value);
-            self.text(": ");
-            self.successor(op, index);
-        }
-        self.new_line();
-        self.text("]");
-        self.dict(pending);
-        Some(())
+        self.text(if values.is_empty() { "" } else { "," });
+        self.cases(pending, &values)
     }
 }

@@ -254,6 +254,7 @@ impl Body {
         self.values[value].name = name;
     }
 
+    #[cfg_attr(not(feature = "llvm"), allow(dead_code))]
     pub(crate) fn set_value_type(&mut self, value: Value, ty: Type) {
         self.values[value].ty = ty;
     }

@@ -26,7 +26,11 @@ impl<'c> Exporter<'c> {
                 let mode = format!("{start}{}", modes.keyword(modes.of(op, name)).unwrap_or_default());
                 call.immediates.push((usize::MAX, context.wrap(context.string(mode.as_bytes()))));
             } else if opcode == Opcode::NoAliasScopeDecl {
-                call.immediates.push((0, context.wrap(self.native_node(cx.array_attr([value]))?)));
+                let list = match op.items_attr("rt.metadata_args") {
+                    [] => self.native_node(cx.array_attr([value]))?,
+                    [general, ..] => self.operand_attr(*general)?,
+                };
+                call.immediates.push((0, context.wrap(list)));
             }
         }
         Ok(())

@@ -8,10 +8,8 @@ use super::Importer;
 use super::attachments::{plain_tuple, string};
 use super::function::BodyImporter;
 use crate::ir::metadata::Class;
-use crate::ir::{Attr, AttrData, Body, NewOp, Op, Opcode, Type};
+use crate::ir::{Attr, AttrData, Body, Op, Opcode};
 use crate::llvm::sys::{self, Attachment, List, MetadataKind};
-
-const DECLARATION: &[u8] = b"llvm.experimental.noalias.scope.decl";
 
 /// A list of scopes on an op.
 #[derive(Clone, Copy)]
@@ -156,15 +154,12 @@ impl<'c> Importer<'c> {
     }
 }
 
-/// Turns a declaration of a scope into a plain call of the intrinsic, with `list` as its `rt.metadata_args`.
+/// Makes a declaration of a scope declare `list`. MLIR's op needs a scope of its own, so it gets one that nothing uses.
 fn declare_in_general_form(body: &mut Body, op: Op, list: Attr) {
-    let poison = body.create_op(NewOp::new(Opcode::Poison).results(&[Type::METADATA]));
-    if let Some(block) = body.op(op).block() {
-        body.move_op(poison, block, Some(op));
-    }
-    let operands = [body.op(poison).results()[0]];
-    body.set_opcode(op, Opcode::CallIntrinsic);
-    body.set_operands(op, &operands);
-    body.set_attr(op, "intrin", Some(body.context().string_attr(DECLARATION)));
+    let cx = body.context();
+    let id = ("id", cx.string_attr("rt.metadata_args"));
+    let unused =
+        cx.dialect_attr("llvm.alias_scope", [id, ("domain", cx.dialect_attr("llvm.alias_scope_domain", [id]))]);
+    body.set_attr(op, "scope", Some(unused));
     body.set_attr(op, "rt.metadata_args", Some(list));
 }

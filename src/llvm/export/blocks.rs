@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::function::FunctionExporter;
 use super::{Exporter, Made};
+use crate::Diagnostic;
 use crate::dialect::Traits;
 use crate::ir::{Block, Body, Edge, Flags, OpRef, Opcode};
 use crate::llvm::sys::{self, Slice};
@@ -149,13 +150,30 @@ impl<'c> FunctionExporter<'_, 'c> {
         Ok(routes)
     }
 
+    /// Gives every phi its inputs. Their order sways LLVM's passes, so other people's text gets `mlir-translate`'s: the
+    /// last block first.
+    pub(super) fn connect_phis(&mut self) -> Result<(), Diagnostic> {
+        let (body, mut passing) = (self.body, Vec::new());
+        for block in body.root().blocks() {
+            let (Some(source), Some(last)) = (self.blocks[block], body.last_op(block)) else { continue };
+            let routes = self.exporter.placed(body.op(last), self.routes(body.op(last)))?;
+            let routes = routes.into_iter().filter(|route| !body.edge_args(route.edge).is_empty());
+            passing.extend(routes.map(|route| (body.op(last), source, route)));
+        }
+        if !self.detours.is_empty() {
+            passing.sort_by_key(|(.., route)| self.detours.contains_key(&route.edge));
+        }
+        if !self.exporter.is_imported {
+            passing.reverse();
+        }
+        passing.iter().try_for_each(|(terminator, source, route)| {
+            let followed = self.follow(*terminator, *source, route);
+            self.exporter.placed(*terminator, followed)
+        })
+    }
+
     /// Gives the phis at the end of a route their inputs from the block at its start.
-    pub(super) fn follow(
-        &mut self,
-        source: sys::Block<'c>,
-        route: &Route<'c>,
-        location: Option<sys::Metadata<'c>>,
-    ) -> Made<()> {
+    fn follow(&mut self, terminator: OpRef<'c>, source: sys::Block<'c>, route: &Route<'c>) -> Made<()> {
         let (body, target) = (self.body, self.body.edge_target(route.edge));
         let detour_to = self.blocks[target].filter(|&block| block != route.block);
         for (&arg, &input) in body.block_args(target).iter().zip(body.edge_args(route.edge)) {
@@ -173,6 +191,7 @@ impl<'c> FunctionExporter<'_, 'c> {
             let mut parts = sys::Parts::bare(opcode_to_llvm(Opcode::Br), self.exporter.ty(crate::ir::Type::VOID)?);
             let successors = [target];
             parts.successors = Slice::new(&successors);
+            let location = self.exporter.location(terminator.loc())?;
             self.exporter.target.append(route.block, &parts, location);
         }
         Ok(())

@@ -59,6 +59,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
                 self.exporter.placed(op, exported)?;
             }
         }
+        self.connect_phis()?;
         self.add_records()?;
         let resolved = self.resolve_placeholders();
         self.exporter.placed(root, resolved)

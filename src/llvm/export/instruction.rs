@@ -100,7 +100,6 @@ impl<'c> FunctionExporter<'_, 'c> {
         if kind == Opcode::LandingPad {
             self.exporter.attach_from_location(instruction, op.loc())?;
         }
-        routes.iter().try_for_each(|route| self.follow(block, route, location))?;
         Ok(instruction)
     }
 

@@ -160,9 +160,7 @@ impl<'c> FunctionExporter<'_, 'c> {
             let routes = routes.into_iter().filter(|route| !body.edge_args(route.edge).is_empty());
             passing.extend(routes.map(|route| (body.op(last), source, route)));
         }
-        if !self.detours.is_empty() {
-            passing.sort_by_key(|(.., route)| self.detours.contains_key(&route.edge));
-        }
+        passing.sort_by_key(|(.., route)| self.detours.contains_key(&route.edge));
         if !self.exporter.is_imported {
             passing.reverse();
         }

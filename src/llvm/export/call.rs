@@ -37,7 +37,7 @@ pub(super) struct Call<'c> {
     /// The arguments that are attributes, each with its position, in order.
     pub immediates: Vec<(usize, sys::Value<'c>)>,
     /// What replaces each poison of the metadata type.
-    metadata: Vec<sys::Value<'c>>,
+    pub metadata: Vec<sys::Value<'c>>,
     pub bundles: Vec<Bundle<'c>>,
     /// Whether LLVM wants a debug location on the call, for the sake of its inliner.
     pub needs_location: bool,

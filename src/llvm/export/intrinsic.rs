@@ -26,11 +26,11 @@ impl<'c> Exporter<'c> {
                 let mode = format!("{start}{}", modes.keyword(modes.of(op, name)).unwrap_or_default());
                 call.immediates.push((usize::MAX, context.wrap(context.string(mode.as_bytes()))));
             } else if opcode == Opcode::NoAliasScopeDecl {
-                let list = match op.items_attr("rt.metadata_args") {
-                    [] => self.native_node(cx.array_attr([value]))?,
-                    [general, ..] => self.operand_attr(*general)?,
+                let list = match call.metadata.first() {
+                    Some(&general) => general,
+                    None => context.wrap(self.native_node(cx.array_attr([value]))?),
                 };
-                call.immediates.push((0, context.wrap(list)));
+                call.immediates.push((0, list));
             }
         }
         Ok(())

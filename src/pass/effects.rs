@@ -1,7 +1,7 @@
 //! What an op does besides defining its results.
 
 use crate::dialect::{Traits, enums};
-use crate::ir::{OpRef, Opcode};
+use crate::ir::{Attr, OpRef, Opcode, Str};
 
 const UNORDERED: i64 = 1;
 
@@ -22,6 +22,8 @@ pub(super) enum Effect {
 impl Effect {
     pub(super) fn of(op: OpRef<'_>) -> Self {
         match op.opcode() {
+            // An operand bundle may mean anything.
+            _ if op.has_attr("rt.op_bundle_sizes") => Self::Writes,
             Opcode::Load if op.has_attr("volatile_") || enums::ORDERING.of(op, "ordering") > UNORDERED => Self::Writes,
             Opcode::Load | Opcode::MaskedLoad | Opcode::MaskedGather | Opcode::ExpandLoad | Opcode::VpLoad => {
                 Self::Reads
@@ -35,11 +37,14 @@ impl Effect {
                 Self::Inert
             }
             Opcode::Assume | Opcode::BlockTag => Self::Inert,
-            // These read the rounding mode and raise exceptions, though MLIR calls them pure.
+            // These read the rounding mode and may have to raise exceptions, though MLIR calls them pure.
             Opcode::ConstrainedFpExt
             | Opcode::ConstrainedFpTrunc
             | Opcode::ConstrainedSiToFp
-            | Opcode::ConstrainedUiToFp => Self::Writes,
+            | Opcode::ConstrainedUiToFp => {
+                let behavior = enums::FP_EXCEPTIONS.keyword(enums::FP_EXCEPTIONS.of(op, "fpExceptionBehavior"));
+                if behavior == Some("strict") { Self::Writes } else { Self::Reads }
+            }
             _ if op.is(Traits::DEBUG) => Self::Inert,
             _ if op.is(Traits::PURE) && !op.is(Traits::TERMINATOR) && op.regions().is_empty() => Self::Pure,
             _ => Self::Writes,
@@ -52,10 +57,13 @@ impl Effect {
     }
 }
 
-/// Whether inline assembly claims to do nothing but compute its results.
+/// Whether inline assembly only computes its results. Like any call, it may write memory unless it says otherwise.
 fn is_plain_assembly(op: OpRef<'_>) -> bool {
-    let constraints = op.bytes_attr("constraints").unwrap_or_default();
-    let touches_memory = constraints.contains(&b'*') || memchr::memmem::find(constraints, b"{memory}").is_some();
-    let is_convergent = op.attr("rt.attrs").is_some_and(|attrs| op.context().entry(attrs, "convergent").is_some());
-    !(touches_memory || is_convergent || op.has_attr("has_side_effects") || op.has_attr("rt.unwind"))
+    let cx = op.context();
+    let stated = |name| cx.entry(op.attr("rt.attrs")?, name);
+    let only_reads = |&(_, access): &(Str, Attr)| matches!(cx.as_bytes(access), Some(b"none" | b"read"));
+    stated("memory").is_some_and(|memory| cx.entries(memory).iter().all(only_reads))
+        && op.result().is_some()
+        && stated("convergent").is_none()
+        && !["has_side_effects", "rt.unwind"].iter().any(|name| op.has_attr(name))
 }

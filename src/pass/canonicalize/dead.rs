@@ -50,9 +50,10 @@ impl Liveness {
     }
 
     fn propagate(&mut self, body: &Body, incoming: &Incoming, arg_positions: &SecondaryMap<Value, u32>) {
+        let mut visited = EntitySet::with_capacity(body.op_count());
         while let Some(value) = self.pending.pop() {
             match body.definition(value) {
-                Definition::Result(op) => {
+                Definition::Result(op) if visited.insert(op) => {
                     self.mark(body.op(op).results().iter().chain(body.op(op).operands()).copied())
                 }
                 Definition::Argument(block) if self.permissions[block].erase_args => {

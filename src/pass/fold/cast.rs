@@ -36,12 +36,13 @@ fn pair(inner: OpRef<'_>, outer: OpRef<'_>, layout: &DataLayout) -> Option<Folde
     let is_integral =
         |ty| matches!(*cx.type_data(cx.scalar_type(ty)), TypeData::Ptr(space) if layout.is_integral(space));
     let is_undone = match (inner.opcode(), outer.opcode()) {
+        (O::AddrSpaceCast, O::AddrSpaceCast) if bits(middle) < bits(from) => return None,
         (O::Bitcast, O::Bitcast) | (O::AddrSpaceCast, O::AddrSpaceCast) => true,
         (O::ZExt | O::SExt, O::Trunc) | (O::FpExt, O::FpTrunc) => true,
         (O::Trunc, O::ZExt) => inner.flags().contains(Flags::NUW),
         (O::Trunc, O::SExt) => inner.flags().contains(Flags::NSW),
         (O::IntToPtr, O::PtrToInt) => is_integral(middle) && bits(from) <= bits(middle),
-        (O::PtrToInt, O::IntToPtr) => is_integral(from) && bits(from) <= bits(middle),
+        // The reverse pair stays: its result may reach another object at the same address, and its source may not.
         _ => false,
     };
     if is_undone && from == to {

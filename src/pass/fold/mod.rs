@@ -133,7 +133,7 @@ pub(super) fn is_marked(op: OpRef<'_>) -> bool {
         Opcode::PtrToInt => op.has_attr("rt.ptrtoaddr"),
         Opcode::ExtractValue => op.has_attr("rt.ptrauth"),
         Opcode::Poison => op.has_attr("rt.zero"),
-        _ => false,
+        _ => op.has_attr("rt.op_bundle_sizes"),
     }
 }
 

@@ -1,33 +1,11 @@
 //! Loading and storing one type at the start of a slot that holds another.
 
 use super::Promoter;
-use crate::ir::{Builder, Flags, FloatKind, Int, NewOp, Op, Opcode, Type, TypeData, Value};
+use super::held::gcd;
+use crate::ir::{Builder, Flags, Int, NewOp, Op, Opcode, Type, Value};
 use crate::pass::constants::Leaf;
-use crate::pass::slots;
 
 impl Promoter<'_> {
-    /// The width of a type that can be read as an integer of whole bytes.
-    pub(super) fn plain_bits(&self, ty: Type) -> Option<u32> {
-        let cx = self.body.context();
-        let is_plain = match *cx.type_data(cx.scalar_type(ty)) {
-            TypeData::Int(..) => true,
-            // The two doubles of this type are not in the order of an integer's halves.
-            TypeData::Float(kind) => kind != FloatKind::PpcF128,
-            TypeData::Ptr(space) => self.layout.is_integral(space),
-            _ => false,
-        };
-        let bits = u32::try_from(self.layout.bits(ty).filter(|_| is_plain)?).ok()?;
-        ((1..=crate::ir::limits::INTEGER_WIDTH).contains(&bits) && slots::is_dense(cx, ty, self.layout)).then_some(bits)
-    }
-
-    pub(super) fn can_access(&self, held: Type, accessed: Type) -> bool {
-        held == accessed
-            || self
-                .plain_bits(held)
-                .zip(self.plain_bits(accessed))
-                .is_some_and(|(whole, part)| if self.is_vector(held) { whole % part == 0 } else { part <= whole })
-    }
-
     fn is_vector(&self, ty: Type) -> bool {
         self.body.context().scalar_type(ty) != ty
     }
@@ -69,19 +47,17 @@ impl Promoter<'_> {
         self.cast(at, Opcode::IntToPtr, value, to)
     }
 
-    fn is_indeterminate(&self, value: Value) -> bool {
+    pub(super) fn is_indeterminate(&self, value: Value) -> bool {
         self.body
             .defining_op(value)
             .is_some_and(|op| matches!(op.opcode(), Opcode::Undef | Opcode::Poison) && !op.has_attr("rt.zero"))
     }
 
-    /// A vector cut into lanes as wide as `part`. Unlike an integer, it keeps the poison of one lane from the others.
-    fn as_lanes(&mut self, at: Op, vector: Value, part: Type) -> (Value, Type, Value) {
-        let cx = self.body.context();
-        let lane = if self.is_vector(part) { cx.int_type(self.bits(part)) } else { part };
-        let ty = cx.vector_type((self.bits(self.body.value_type(vector)) / self.bits(part)).into(), lane);
-        let first = self.constant(at, Leaf::int(cx, Type::I32, 0));
-        (self.reinterpret(at, vector, ty), lane, first)
+    fn shuffle(&mut self, at: Op, sides: [Value; 2], mask: impl Iterator<Item = i64>) -> Value {
+        let (cx, mask) = (self.body.context(), mask.collect::<Vec<_>>());
+        let ty = cx.vector_type(mask.len() as u64, cx.scalar_type(self.body.value_type(sides[0])));
+        let attrs = cx.dict_attr([("mask", cx.dense_array_attr(Type::I32, mask))]);
+        Builder::before(self.body, at).value(NewOp::new(Opcode::ShuffleVector).operands(&sides).attrs(attrs), ty)
     }
 
     /// What a load of `ty` gives when the slot holds `held`.
@@ -96,8 +72,7 @@ impl Promoter<'_> {
         } else if whole == part {
             held
         } else if self.is_vector(held_type) {
-            let (lanes, lane, first) = self.as_lanes(at, held, ty);
-            Builder::before(self.body, at).value(NewOp::new(Opcode::ExtractElement).operands(&[lanes, first]), lane)
+            self.first_lanes(at, held, ty)
         } else {
             let mut bits = self.reinterpret(at, held, cx.int_type(whole));
             if self.layout.is_big_endian() {
@@ -108,42 +83,37 @@ impl Promoter<'_> {
         self.reinterpret(at, value, ty)
     }
 
-    /// What a slot of type `ty` holds after a store of `value`. `held` is asked for only if some of it remains.
-    pub(super) fn write(&mut self, at: Op, ty: Type, value: Value, held: impl FnOnce(&mut Self) -> Value) -> Value {
-        let (cx, value_type) = (self.body.context().clone(), self.body.value_type(value));
-        if value_type == ty {
-            return value;
+    /// As many bits as `ty` has from the start of a vector. They pass through no cell that is wider than those of `ty`.
+    fn first_lanes(&mut self, at: Op, vector: Value, ty: Type) -> Value {
+        let cx = self.body.context().clone();
+        let (whole, cell) = (self.bits(self.body.value_type(vector)), cx.scalar_type(ty));
+        let width = gcd(whole, self.bits(cell));
+        let lane = if width == self.bits(cell) { cell } else { cx.int_type(width) };
+        let lanes = self.reinterpret(at, vector, cx.vector_type((whole / width).into(), lane));
+        match self.bits(ty) / width {
+            1 => {
+                let operands = [lanes, self.constant(at, Leaf::int(&cx, Type::I32, 0))];
+                Builder::before(self.body, at).value(NewOp::new(Opcode::ExtractElement).operands(&operands), lane)
+            }
+            count => self.shuffle(at, [lanes, lanes], 0..count.into()),
         }
-        let (whole, part) = (self.bits(ty), self.bits(value_type));
-        let bits = if whole == part {
-            value
-        } else if self.is_vector(ty) {
-            let held = held(self);
-            let (lanes, lane, first) = self.as_lanes(at, held, value_type);
-            let (operands, ty) = ([lanes, self.reinterpret(at, value, lane), first], self.body.value_type(lanes));
-            Builder::before(self.body, at).value(NewOp::new(Opcode::InsertElement).operands(&operands), ty)
-        } else {
-            let (held, narrow) = (held(self), self.reinterpret(at, value, cx.int_type(part)));
-            let wide = self.cast(at, Opcode::ZExt, narrow, cx.int_type(whole));
-            self.overlay(at, held, wide, part)
-        };
-        self.reinterpret(at, bits, ty)
     }
 
-    /// The low `part` bits of the integer `wide`, written over the first bytes of `held`.
-    fn overlay(&mut self, at: Op, held: Value, mut wide: Value, part: u32) -> Value {
-        let (ty, whole) = (self.body.value_type(wide), self.bits(self.body.value_type(wide)));
-        let shift = if self.layout.is_big_endian() { whole - part } else { 0 };
-        if shift != 0 {
-            wide = self.with_number(at, Opcode::Shl, wide, Int::new(whole, shift.into()));
+    /// What a slot of type `ty` holds after a store of `value`. `held` is asked for only if some of it remains, and
+    /// then `ty` is a vector of which the store covers whole lanes.
+    pub(super) fn write(&mut self, at: Op, ty: Type, value: Value, held: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (cx, value_type) = (self.body.context().clone(), self.body.value_type(value));
+        if value_type == ty || self.bits(value_type) == self.bits(ty) {
+            return self.reinterpret(at, value, ty);
         }
-        if self.is_indeterminate(held) {
-            return wide;
+        let (held, lane) = (held(self), cx.scalar_type(ty));
+        let [total, count] = [ty, value_type].map(|ty| i64::from(self.bits(ty) / self.bits(lane)));
+        if count == 1 {
+            let operands = [held, self.reinterpret(at, value, lane), self.constant(at, Leaf::int(&cx, Type::I32, 0))];
+            return Builder::before(self.body, at).value(NewOp::new(Opcode::InsertElement).operands(&operands), ty);
         }
-        let mask: Vec<_> =
-            (0..whole).step_by(8).map(|bit| if (shift..shift + part).contains(&bit) { 0 } else { 0xFF }).collect();
-        let held = self.reinterpret(at, held, ty);
-        let rest = self.with_number(at, Opcode::And, held, Int::from_bytes(whole, &mask));
-        Builder::before(self.body, at).binary(Opcode::Or, rest, wide, Flags::empty())
+        let lanes = self.reinterpret(at, value, cx.vector_type(count as u64, lane));
+        let widened = self.shuffle(at, [lanes, lanes], (0..total).map(|lane| if lane < count { lane } else { -1 }));
+        self.shuffle(at, [widened, held], (0..count).chain(total + count..2 * total))
     }
 }

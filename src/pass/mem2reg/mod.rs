@@ -2,17 +2,18 @@
 
 mod convert;
 mod frontier;
+mod held;
 mod place;
 mod rename;
 mod transfers;
 
 use self::frontier::Frontiers;
 use super::constants::Constants;
-use super::slots::{self, Kind, Slot};
+use super::slots::{self, Slot};
 use super::{Options, Pass, Session, flow};
 use crate::Result;
 use crate::ir::metadata::Metadata;
-use crate::ir::{Body, DataLayout, Dominance, Module, Region};
+use crate::ir::{Body, DataLayout, Dominance, Module, Op, Region};
 
 /// Promoting a slot can free another whose address it held. Each such level takes one more round over the function.
 const MAX_ROUNDS: usize = 64;
@@ -49,11 +50,7 @@ impl Mem2Reg {
         let (dominance, count) = (Dominance::new(promoter.body, region), allocas.len());
         let mut frontiers = Frontiers::new(promoter.body, &dominance);
         for _ in 0..MAX_ROUNDS {
-            let mut chosen = Vec::new();
-            allocas.retain(|&alloca| {
-                let slot = Slot::of(promoter.body, alloca, promoter.layout).filter(|slot| promoter.is_promotable(slot));
-                slot.map(|slot| chosen.push(promoter.lower_transfers(slot))).is_none()
-            });
+            let chosen = promoter.choose(&mut allocas);
             if chosen.is_empty() {
                 break;
             }
@@ -73,16 +70,30 @@ struct Promoter<'a> {
 }
 
 impl Promoter<'_> {
-    /// A slot's value has the type of its elements. Only the first of them may be accessed.
-    fn is_promotable(&self, slot: &Slot) -> bool {
-        slot.accesses.iter().all(|access| {
-            access.offset == 0
-                && match access.kind {
-                    Kind::Load(ty) | Kind::Store(ty) => {
-                        !self.body.op(access.op).has_attr("volatile_") && self.can_access(slot.element, ty)
-                    }
-                    _ => self.can_lower(access, slot.element),
-                }
-        })
+    /// Takes the slots that can be promoted out of `allocas`, and leaves them with only loads and stores.
+    ///
+    /// That gives a type to the other end of each copy. So a slot in the middle of a chain of copies waits for its
+    /// neighbours on both sides, and is held as mere bytes only if nothing else is left to do.
+    fn choose(&mut self, allocas: &mut Vec<Op>) -> Vec<Slot> {
+        let (mut chosen, mut waiting) = (Vec::new(), Vec::new());
+        for alloca in std::mem::take(allocas) {
+            match Slot::of(self.body, alloca, self.layout) {
+                Some(slot) if slot.relays_bytes() => waiting.push(alloca),
+                slot => self.choose_or_keep(alloca, slot, &mut chosen, allocas),
+            }
+        }
+        let accepts_bytes = chosen.is_empty();
+        for &alloca in waiting.iter().rev() {
+            let slot = Slot::of(self.body, alloca, self.layout).filter(|slot| accepts_bytes || !slot.relays_bytes());
+            self.choose_or_keep(alloca, slot, &mut chosen, allocas);
+        }
+        chosen
+    }
+
+    fn choose_or_keep(&mut self, alloca: Op, slot: Option<Slot>, chosen: &mut Vec<Slot>, kept: &mut Vec<Op>) {
+        match slot.and_then(|slot| Some((self.held_type(&slot)?, slot))) {
+            Some((held, slot)) => chosen.push(self.lower_transfers(slot, held)),
+            None => kept.push(alloca),
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::pass::constants::Leaf;
 use crate::pass::flow;
 use crate::pass::slots::{Slot, debug};
 
-/// A load or a store of the slot with this index.
+/// A load or a store of the slot with this index, or the start of its lifetime, which makes it `undef`.
 #[derive(Clone, Copy)]
 struct Event {
     op: Op,
@@ -36,8 +36,8 @@ struct Contents {
 }
 
 impl Contents {
-    fn set(&mut self, slot: usize, value: Value, until: u32) {
-        self.undo.push((until, slot, self.values[slot].replace(value)));
+    fn set(&mut self, slot: usize, value: Option<Value>, until: u32) {
+        self.undo.push((until, slot, std::mem::replace(&mut self.values[slot], value)));
     }
 
     fn enter(&mut self, place: u32) {
@@ -82,12 +82,18 @@ impl Promoter<'_> {
 
     /// The accesses that can run, in the order of the walk.
     fn events(&self, slots: &[Slot], blocks: &[Block]) -> Vec<Event> {
-        let accesses =
-            slots.iter().enumerate().flat_map(|(index, slot)| slot.accesses.iter().map(move |it| (it.op, index)));
-        let slot_of: FxHashMap<Op, usize> = accesses.collect();
+        let mut slot_of = FxHashMap::default();
+        for (index, slot) in slots.iter().enumerate() {
+            let starts = slot.lifetimes.iter().copied().filter(|&op| self.starts_lifetime(op));
+            slot_of.extend(slot.accesses.iter().map(|access| access.op).chain(starts).map(|op| (op, index)));
+        }
         let ops =
             blocks.iter().zip(0..).flat_map(|(&block, place)| self.body.ops(block).map(move |op| (op.id(), place)));
         ops.filter_map(|(op, place)| Some(Event { op, slot: *slot_of.get(&op)?, place })).collect()
+    }
+
+    fn starts_lifetime(&self, op: Op) -> bool {
+        self.body.op(op).opcode() == Opcode::LifetimeStart
     }
 
     fn propose_joins(
@@ -100,6 +106,7 @@ impl Promoter<'_> {
         let mut touches = vec![Vec::<Touch>::new(); slots.len()];
         for &Event { op, slot, place } in events {
             let stored = Store::of(self.body.op(op)).map(|store| store.operand_type(0));
+            let stored = stored.or(self.starts_lifetime(op).then_some(slots[slot].element));
             match touches[slot].last_mut().filter(|touch| touch.place == place) {
                 Some(touch) => touch.writes |= stored.is_some(),
                 None => {
@@ -158,11 +165,15 @@ impl Promoter<'_> {
         for (&block, place) in blocks.iter().zip(0..) {
             let until = dominance.subtree(block).end;
             contents.enter(place);
-            joins[joins_at(joins, place)].iter().for_each(|join| contents.set(join.slot, join.value, until));
+            for join in &joins[joins_at(joins, place)] {
+                contents.set(join.slot, Some(join.value), until);
+            }
             while let Some(&Event { op, slot, .. }) = events.next_if(|event| event.place == place) {
-                if let Some(stored) = self.replace_access(op, &slots[slot], contents.values[slot]) {
+                if self.starts_lifetime(op) {
+                    contents.set(slot, None, until);
+                } else if let Some(stored) = self.replace_access(op, &slots[slot], contents.values[slot]) {
                     self.record(op, &records[slot], stored);
-                    contents.set(slot, stored, until);
+                    contents.set(slot, Some(stored), until);
                 }
                 self.body.erase_op(op);
             }

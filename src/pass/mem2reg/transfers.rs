@@ -13,18 +13,22 @@ impl Promoter<'_> {
         let is_whole = access.size == self.layout.store_size(ty);
         match access.kind {
             Kind::Fill if self.plain_bits(ty).is_some() => is_whole || access.size == self.layout.size(ty),
-            Kind::Fill => is_dense && is_whole && self.fill_byte(access.op) == Some(0),
+            Kind::Fill => is_dense && is_whole && (self.fill_byte(access.op) == Some(0) || self.clears(access.op)),
             _ => is_dense && is_whole,
         }
+    }
+
+    fn clears(&self, fill: Op) -> bool {
+        self.is_indeterminate(self.body.op(fill).operands()[1])
     }
 
     fn fill_byte(&self, fill: Op) -> Option<u8> {
         fold::scalar(self.body, self.body.op(fill).operands()[1])?.bytes().next()
     }
 
-    /// Leaves a promotable slot with only loads and stores.
-    pub(super) fn lower_transfers(&mut self, mut slot: Slot) -> Slot {
-        let ty = slot.element;
+    /// Leaves a promotable slot with only loads and stores, and with `ty` as its type.
+    pub(super) fn lower_transfers(&mut self, mut slot: Slot, ty: Type) -> Slot {
+        slot.element = ty;
         for access in slot.accesses.iter_mut().filter(|access| access.kind.value_type().is_none()) {
             let op = access.op;
             let (load, store) = match access.kind {
@@ -55,6 +59,7 @@ impl Promoter<'_> {
     fn lower_fill(&mut self, fill: Op, ty: Type) -> Op {
         let cx = self.body.context().clone();
         let value = match (self.fill_byte(fill), self.plain_bits(ty)) {
+            _ if self.clears(fill) => self.constant(fill, Leaf::plain(Opcode::Undef, ty)),
             (Some(0), _) | (_, None) => self.constant(fill, Leaf::zero(&cx, ty)),
             (Some(byte), Some(width)) => {
                 let number = if cx.scalar_width(ty).is_some() { ty } else { cx.int_type(width) };

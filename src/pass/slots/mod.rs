@@ -6,7 +6,7 @@ mod transfer;
 
 use std::ops::Range;
 
-pub(super) use self::members::{is_aggregate, is_dense, leaves};
+pub(super) use self::members::{Member, is_aggregate, is_dense, leaves};
 pub(super) use self::transfer::{Transfer, alignment_attr};
 use super::constants::Constants;
 use super::fold;
@@ -66,7 +66,9 @@ pub(super) struct Slot {
     pub accesses: Vec<Access>,
     /// The `dbg.declare` ops of its start.
     pub declarations: Vec<Op>,
-    /// The ops that go with the slot: derived pointers, markers, and copies that do nothing.
+    /// The markers that start and end its lifetime.
+    pub lifetimes: Vec<Op>,
+    /// The other ops that go with the slot: derived pointers, invariant markers, and copies that do nothing.
     attendants: Vec<Op>,
 }
 
@@ -87,6 +89,7 @@ impl Slot {
             count: fold::scalar(body, view.count()).and_then(|count| count.to_u64()),
             accesses: Vec::new(),
             declarations: Vec::new(),
+            lifetimes: Vec::new(),
             attendants: Vec::new(),
         };
         let mut pointers = vec![(slot.address, Some(0))];
@@ -97,15 +100,20 @@ impl Slot {
                     slot.attendants.push(user.id());
                 } else if user.is(Traits::DEBUG) {
                     slot.declarations.extend((debug::is_declaration(user) && offset == Some(0)).then(|| user.id()));
-                } else if matches!(user.opcode(), Opcode::LifetimeStart | Opcode::LifetimeEnd | Opcode::InvariantEnd) {
+                } else if user.opcode() == Opcode::InvariantEnd {
                     slot.attendants.push(user.id());
+                } else if body.block_region(user.block()?) != region {
+                    return None;
+                } else if matches!(user.opcode(), Opcode::LifetimeStart | Opcode::LifetimeEnd) {
+                    offset.filter(|&offset| offset == 0)?;
+                    slot.lifetimes.push(user.id());
                 } else {
-                    user.block().filter(|&block| body.block_region(block) == region)?;
                     slot.accesses.push(access(user, pointer, u64::try_from(offset?).ok()?, layout)?);
                 }
             }
         }
         slot.declarations.sort_unstable();
+        slot.lifetimes.sort_unstable();
         slot.accesses.sort_unstable_by_key(|access| access.op);
         slot.set_aside_idle_copies(body)?;
         Some(slot)
@@ -131,7 +139,7 @@ impl Slot {
 
     /// Erases the slot, once no access uses it. Debug records that still name its address get poison.
     pub(super) fn erase(&self, body: &mut Body, constants: &mut Constants) {
-        for &op in self.attendants.iter().rev().chain([&self.alloca]) {
+        for &op in self.lifetimes.iter().chain(self.attendants.iter().rev()).chain([&self.alloca]) {
             if let Some(pointer) = body.op(op).result() {
                 constants.poison_uses(body, pointer);
             }

@@ -2,9 +2,9 @@
 
 use super::rewrite::alignment_at;
 use super::{Splitter, partition};
-use crate::ir::{Builder, Opcode};
+use crate::ir::{Attr, Builder, NewOp, Opcode, Type, Value};
 use crate::pass::constants::Leaf;
-use crate::pass::slots::{self, Access, Slot};
+use crate::pass::slots::{self, Access, Member, Slot};
 
 impl Splitter<'_> {
     /// Returns whether anything changed.
@@ -13,7 +13,9 @@ impl Splitter<'_> {
         for (_, accesses) in partition::clusters(slot) {
             let shape = |access: &Access| (access.offset, access.kind.value_type());
             if accesses.iter().any(|access| shape(access) != shape(&accesses[0])) {
-                accesses.iter().for_each(|access| has_changed |= self.take_apart(access).is_some());
+                for access in &accesses {
+                    has_changed |= self.take_apart(access).is_some();
+                }
             }
         }
         has_changed
@@ -30,6 +32,9 @@ impl Splitter<'_> {
             Some(_) => self.constants.get(self.body, block, Leaf::poison(ty)),
             None => op.operands()[0],
         };
+        if loaded.is_none() {
+            self.clear_padding(access, address, &members);
+        }
         for member in members {
             let address = self.advance(access.op, address, member.offset);
             let mut builder = Builder::before(self.body, access.op);
@@ -47,8 +52,25 @@ impl Splitter<'_> {
                 Some(slots::alignment_attr(&cx, alignment_at(alignment, member.offset))),
             );
         }
-        loaded.into_iter().for_each(|loaded| self.body.replace_uses(loaded, whole));
+        if let Some(loaded) = loaded {
+            self.body.replace_uses(loaded, whole);
+        }
         self.body.erase_op(access.op);
         Some(())
+    }
+
+    /// The store of an aggregate makes its padding `undef`, which is more defined than the poison that may be there.
+    fn clear_padding(&mut self, store: &Access, address: Value, members: &[Member]) {
+        let Some(block) = self.body.op(store.op).block() else { return };
+        let ends = members.iter().map(|member| member.offset + self.layout.store_size(member.ty).unwrap_or(0));
+        let next_starts = members.iter().skip(1).map(|member| member.offset).chain(store.size);
+        let gaps: Vec<_> = ends.zip(next_starts).filter(|(start, end)| start < end).collect();
+        for (start, end) in gaps {
+            let undef = self.constants.get(self.body, block, Leaf::plain(Opcode::Undef, Type::I8));
+            let operands =
+                [self.advance(store.op, address, start), undef, self.number(store.op, Type::I64, end - start)];
+            let attrs = self.body.context().dict_attr([("isVolatile", Attr::FALSE)]);
+            Builder::before(self.body, store.op).insert(NewOp::new(Opcode::Memset).operands(&operands).attrs(attrs));
+        }
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::Constants;
 use super::slots::debug::Fragments;
-use super::slots::{self, Slot};
+use super::slots::{self, Access, Slot};
 use super::{Options, Pass, Session, flow};
 use crate::Result;
 use crate::ir::metadata::Metadata;
@@ -89,16 +89,24 @@ impl<'a> Splitter<'a> {
         let mut slot = Slot::of(self.body, alloca, self.layout)?;
         let size = self.layout.size(slot.element)?.checked_mul(slot.count?)?;
         self.spend(slot.accesses.len())?;
-        slot.accesses
-            .iter()
-            .all(|access| access.bytes().is_some_and(|bytes| !bytes.is_empty() && bytes.end <= size))
-            .then_some(())?;
+        if !slot.accesses.iter().all(|access| self.can_move(access, &slot, size)) {
+            return None;
+        }
         if self.take_aggregates_apart(&slot) {
             slot = Slot::of(self.body, alloca, self.layout)?;
         }
         let pieces = partition::pieces(self.body.context(), self.layout, &slot)?;
         self.spend(slot.accesses.iter().map(|access| partition::overlapped(&pieces, access).len()).sum())?;
+        self.spend(slot.lifetimes.len() * pieces.len())?;
         self.split(&slot, &pieces);
         Some(())
+    }
+
+    /// An access must lie inside the slot, and a volatile one must stay in its address space.
+    fn can_move(&self, access: &Access, slot: &Slot, size: u64) -> bool {
+        let op = self.body.op(access.op);
+        let is_cast = op.operand_type(access.kind.operand()) != self.body.value_type(slot.address);
+        access.bytes().is_some_and(|bytes| !bytes.is_empty() && bytes.end <= size)
+            && !(is_cast && op.has_attr("volatile_"))
     }
 }

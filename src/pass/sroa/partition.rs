@@ -1,7 +1,8 @@
 //! Deciding where to cut a slot.
 //!
 //! A load or store cannot be cut, so those that overlap share a piece. Bytes that only copies and fills touch need a
-//! piece only if they are both written and read. Padding counts, since a union may keep data there.
+//! piece only if they are copied out. Padding counts, since a union may keep data there, and so do bytes that nothing
+//! writes, since their `undef` may replace poison.
 
 use std::ops::Range;
 
@@ -68,7 +69,7 @@ pub(super) fn pieces(cx: &Context, layout: &DataLayout, slot: &Slot) -> Option<V
     (!pieces.iter().any(is_no_simpler)).then_some(pieces)
 }
 
-/// The runs of bytes outside `taken` that are both written and copied out, cut at the ends of every transfer.
+/// The runs of bytes outside `taken` that are copied out, cut at the ends of every transfer.
 fn passed_through(slot: &Slot, taken: &[Piece]) -> Vec<Range<u64>> {
     const TAKEN: usize = 0;
     const WRITTEN: usize = 1;
@@ -81,7 +82,7 @@ fn passed_through(slot: &Slot, taken: &[Piece]) -> Vec<Range<u64>> {
     let (mut depths, mut runs) = ([0i64; 3], Vec::new());
     for (&(start, role, step), &(end, ..)) in ends.iter().zip(ends.iter().skip(1)) {
         depths[role] += step;
-        if start < end && depths[TAKEN] == 0 && depths[WRITTEN] > 0 && depths[READ] > 0 {
+        if start < end && depths[TAKEN] == 0 && depths[READ] > 0 {
             runs.push(start..end);
         }
     }
@@ -95,8 +96,10 @@ fn carrier_type(cx: &Context, layout: &DataLayout, element: Type, bytes: &Range<
     while let Some((inner, rest)) = layout.member_at(ty, offset) {
         (ty, offset) = (inner, rest);
     }
+    let is_member = offset == 0 && layout.store_size(ty) == Some(len) && slots::is_dense(cx, ty, layout);
     match len {
-        _ if offset == 0 && layout.store_size(ty) == Some(len) && slots::is_dense(cx, ty, layout) => ty,
+        // LLVM would move the bytes of a float's slot as a float, which on some targets changes a NaN.
+        _ if is_member && (len > 8 || cx.float_kind(cx.scalar_type(ty)).is_none()) => ty,
         1..=8 => cx.int_type(len as u32 * 8),
         _ => cx.array_type(len, Type::I8),
     }

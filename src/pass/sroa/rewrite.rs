@@ -36,7 +36,15 @@ impl Splitter<'_> {
             self.body.erase_op(access.op);
             self.revisit(other);
         }
-        slot.declarations.iter().for_each(|&declaration| self.declare_pieces(declaration, pieces, &homes));
+        for &marker in &slot.lifetimes {
+            let opcode = self.body.op(marker).opcode();
+            for home in &homes {
+                Builder::before(self.body, marker).insert(NewOp::new(opcode).operands(&[home.address]));
+            }
+        }
+        for &declaration in &slot.declarations {
+            self.declare_pieces(declaration, pieces, &homes);
+        }
         slot.erase(self.body, &mut self.constants);
     }
 
@@ -57,7 +65,7 @@ impl Splitter<'_> {
         stated.filter(|&bytes| bytes != 0).or_else(|| self.layout.alignment(ty)).unwrap_or(1)
     }
 
-    fn number(&mut self, user: Op, ty: Type, value: u64) -> Value {
+    pub(super) fn number(&mut self, user: Op, ty: Type, value: u64) -> Value {
         let block = self.body.op(user).block().expect("the op is in a block");
         self.constants.get(self.body, block, Leaf::int(self.body.context(), ty, value as i64))
     }
@@ -100,10 +108,19 @@ impl Splitter<'_> {
         let offset = access.offset - piece.bytes.start;
         let address = self.advance(access.op, home.address, offset);
         self.body.set_operand(access.op, access.kind.operand(), address);
+        self.leave_invariant_group(access.op);
         let alignment = alignment_at(home.alignment, offset);
         if alignment < self.stated_alignment(access.op, ty) {
             self.body.set_attr(access.op, "alignment", Some(slots::alignment_attr(self.body.context(), alignment)));
         }
+    }
+
+    /// An invariant group is about one pointer, and the piece's pointer now stands for several.
+    fn leave_invariant_group(&mut self, access: Op) {
+        let attachments = self.body.op(access).attr("rt.md");
+        let rest = attachments.map(|all| self.body.context().with_entry(all, "invariant.group", None));
+        self.body.set_attr(access, "rt.md", rest.filter(|&rest| rest != Attr::EMPTY_DICT));
+        self.body.set_attr(access, "invariantGroup", None);
     }
 
     /// Adds the part of a copy or fill that touches one piece. It has none of the metadata, which is about the whole.

@@ -1,8 +1,12 @@
 //! Tests that the passes keep the meaning of code. Each is seeded, so a failure repeats.
 
 #[cfg(feature = "llvm")]
+mod definedness;
+#[cfg(feature = "llvm")]
 mod folding;
 mod identities;
+#[cfg(feature = "llvm")]
+mod model;
 #[cfg(feature = "llvm")]
 mod programs;
 #[cfg(feature = "llvm")]

@@ -4,11 +4,14 @@
 //! the steps run in any order and mix with `mlir-opt`'s passes. The last one removes the casts that cancel out.
 
 mod arith;
+mod arith_float;
 mod casts;
 mod cf;
 mod descriptor;
+mod float;
 mod func;
 mod hints;
+mod linking;
 mod memref;
 mod names;
 mod nesting;
@@ -17,6 +20,7 @@ mod rewriter;
 mod runtime;
 mod scf;
 mod spirv;
+mod stack;
 mod step;
 mod types;
 
@@ -55,17 +59,16 @@ pub(crate) fn is_needed(module: &Module) -> bool {
 /// Lowers every op to the LLVM dialect, or names one that cannot be lowered.
 #[cfg(feature = "llvm")]
 pub(crate) fn to_llvm(module: &mut Module, options: &Options) -> Result<()> {
-    lower_all(module, Config::new(module, step::stated_index_width(module).unwrap_or(options.index_width)))
+    lower_all(
+        module,
+        Config::new(module, step::stated_index_width(module.context(), module.attrs).unwrap_or(options.index_width)),
+    )
 }
 
-fn lower_all(module: &mut Module, mut config: Config) -> Result<()> {
-    nesting::flatten(module).map_err(|problem| module.error([problem]))?;
+fn lower_all(module: &mut Module, config: Config) -> Result<()> {
     refuse(module, Opcode::Foreign, hints::unknown_op)?;
-    // A bare pointer is both the data and what its owner frees, so an aligned allocation must have no padding.
-    config.aligned_alloc |= module.bodies.iter().any(|body| func::returns_bare_pointer(body.root(), &config));
-    for step in Step::ALL {
-        step.run(&mut module.bodies, &config, &|_| true).map_err(|problems| module.error(problems))?;
-    }
+    Step::run(&Step::ALL, &mut module.bodies, &config, &|_| true).map_err(|problems| module.error(problems))?;
+    nesting::flatten(module).map_err(|problem| module.error([problem]))?;
     refuse(module, Opcode::UnrealizedCast, casts::leftover)?;
     // Attributes that meant nothing on a `func.func` are properties now, and nothing has checked them.
     verify(module).map(drop)

@@ -1,11 +1,12 @@
 //! Modules inside the module, and ops that stand beside its symbols.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Attempt;
+use super::linking::{self, Member};
 use crate::Diagnostic;
 use crate::dialect::Traits;
-use crate::ir::{Block, Body, Module, NewOp, OpRef, Opcode, Value};
+use crate::ir::{Attr, Block, Body, Module, NewOp, OpRef, Opcode, Value};
 
 pub(super) fn is_module(op: OpRef<'_>) -> bool {
     matches!(op.opcode(), Opcode::Module | Opcode::SpirvModule)
@@ -32,44 +33,53 @@ pub(super) fn with_bodies<T>(module: &mut Body, work: impl FnOnce(&mut Vec<Body>
 
 /// Moves the contents of nested modules to the top, since LLVM has one scope, and drops loose ops with no effect.
 pub(super) fn flatten(module: &mut Module) -> Attempt<()> {
-    let mut flat = Vec::with_capacity(module.bodies.len());
+    let mut members = Vec::with_capacity(module.bodies.len());
+    let mut table_count = 1;
     for body in std::mem::take(&mut module.bodies) {
         if !is_module(body.root()) && !is_loose(body.root()) {
-            flat.push(body);
+            members.push(Member { table: 0, body });
             continue;
         }
-        let mut pending: Vec<_> = body.ops(Body::TOP).collect();
+        let mut pending: Vec<_> = body.ops(Body::TOP).map(|op| (0, op)).collect();
         pending.reverse();
-        while let Some(op) = pending.pop() {
+        while let Some((table, op)) = pending.pop() {
             if is_module(op) {
                 adopt_settings(module, op)?;
-                let members: Vec<_> = op.blocks().flat_map(|block| body.ops(block)).collect();
-                pending.extend(members.into_iter().rev());
+                let inner: Vec<_> = op.blocks().flat_map(|block| body.ops(block)).collect();
+                pending.extend(inner.into_iter().rev().map(|op| (table_count, op)));
+                table_count += 1;
             } else if !is_loose(op) {
-                flat.push(detached(op));
+                members.push(Member { table, body: detached(op) });
             } else if !op.is(Traits::PURE) {
                 return Err(Diagnostic::error(format!("cannot lower '{}' outside a function", op.name())).at(op));
             }
         }
     }
-    module.bodies = flat;
-    let mut names = FxHashSet::default();
-    let mut symbols = module.bodies.iter().filter_map(|body| Some((body.root(), body.root().symbol_name()?)));
-    symbols.find(|&(_, name)| !names.insert(name)).map_or(Ok(()), |(op, name)| {
-        let name = op.context().text(name);
-        Err(Diagnostic::error(format!("two modules define '@{name}', and LLVM has one scope for both")).at(op))
-    })
+    if table_count > 1 {
+        linking::merge(&mut members)?;
+    }
+    module.bodies = members.into_iter().map(|member| member.body).collect();
+    Ok(())
 }
 
 /// Gives the module the target and the like that a nested one states.
 fn adopt_settings(module: &mut Module, nested: OpRef<'_>) -> Attempt<()> {
+    const SPEC: &str = "dlti.dl_spec";
     let cx = nested.context();
+    let conflict = |name: &str| Diagnostic::error(format!("cannot merge modules that differ in '{name}'")).at(nested);
     for &(name, value) in cx.entries(nested.attrs()).iter().filter(|entry| cx.bytes(entry.0).starts_with(b"llvm.")) {
         let name = cx.text(name);
         if module.attr(&name).is_some_and(|known| known != value) {
-            return Err(Diagnostic::error(format!("cannot merge modules that differ in '{name}'")).at(nested));
+            return Err(conflict(&name));
         }
         module.set_attr(&name, Some(value));
+    }
+    // The width of `index` has had its effect, and is no part of LLVM's layout.
+    let parts = |spec: Option<Attr>| -> Vec<_> { spec.into_iter().flat_map(|spec| cx.layout_parts(spec)).collect() };
+    match (parts(module.attr(SPEC)), parts(nested.attr(SPEC))) {
+        (outer, inner) if inner.iter().all(|part| outer.contains(part)) => {}
+        (outer, inner) if outer.iter().all(|part| inner.contains(part)) => module.set_attr(SPEC, nested.attr(SPEC)),
+        _ => return Err(conflict(SPEC)),
     }
     Ok(())
 }

@@ -84,18 +84,21 @@ impl Pass for Lowering {
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         let config = Config {
+            is_index_fixed: self.index_width.is_some(),
             bare_pointers: self.switches.contains(&BARE_POINTERS),
             aligned_alloc: self.switches.contains(&ALIGNED_ALLOC),
             generic_functions: self.switches.contains(&GENERIC_FUNCTIONS),
             ..Config::new(
                 module,
-                self.index_width.or_else(|| stated_index_width(module)).unwrap_or_else(|| session.index_width(module)),
+                self.index_width
+                    .or_else(|| stated_index_width(module.context(), module.attrs))
+                    .unwrap_or_else(|| session.index_width(module)),
             )
         };
         match self.work {
             Work::Everything => super::lower_all(module, config),
             Work::Only(step) => {
-                step.run(&mut module.bodies, &config, &|body| session.selects(body)).map_err(Error::new)
+                Step::run(&[step], &mut module.bodies, &config, &|body| session.selects(body)).map_err(Error::new)
             }
             Work::RequestWrappers => {
                 session.for_each_body(&mut module.bodies, |body| {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Attempt;
 use super::runtime::Library;
+use super::stack::Control;
 use super::step::{Config, Scope};
 use crate::ir::{Attr, Block, Body, Builder, Context, Flags, Int, NewOp, Op, OpRef, Opcode, Str, Type, Value};
 
@@ -53,6 +54,7 @@ pub(super) struct Additions {
     /// The `scf.for` ops that a copy became.
     pub loops: Vec<Op>,
     pub calls: Vec<Library>,
+    control: Control,
     /// The other half of a function's C interface.
     pub companion: Option<Box<Body>>,
 }
@@ -167,15 +169,39 @@ impl<'a> Rewriter<'a> {
 
     /// An integer constant, or a vector of equal ones.
     pub(super) fn splat(&mut self, ty: Type, number: i64) -> Value {
-        let scalar = self.cx.scalar_type(ty);
-        let value = if scalar == ty {
-            self.cx.int_attr(ty, number)
+        self.splat_int(ty, Int::new(self.width(ty), number))
+    }
+
+    /// The same from unsigned bits.
+    pub(super) fn splat_bits(&mut self, ty: Type, bits: u128) -> Value {
+        self.splat_int(ty, Int::from_words(self.width(ty), &[bits as u64, (bits >> 64) as u64]))
+    }
+
+    fn splat_int(&mut self, ty: Type, number: Int) -> Value {
+        let value = if self.cx.scalar_type(ty) == ty {
+            self.cx.wide_int_attr(number)
         } else {
-            let bytes: Vec<_> = Int::new(self.width(scalar), number).bytes().collect();
+            let bytes: Vec<_> = number.bytes().collect();
             self.cx.dense_attr(ty, bytes.len(), &bytes)
         };
         let constant = self.constant(ty, value);
         self.scaffold(constant)
+    }
+
+    pub(super) fn op_with_bits(&mut self, opcode: Opcode, lhs: Value, bits: u128) -> Value {
+        let ty = self.type_of(lhs);
+        let rhs = self.splat_bits(ty, bits);
+        self.op(opcode, lhs, rhs)
+    }
+
+    pub(super) fn compare_bits(&mut self, predicate: crate::ir::Predicate, lhs: Value, bits: u128) -> Value {
+        let ty = self.type_of(lhs);
+        let rhs = self.splat_bits(ty, bits);
+        self.icmp(predicate, lhs, rhs)
+    }
+
+    pub(super) fn body_and_control(&mut self) -> (&Body, &mut Control) {
+        (self.builder.body(), &mut self.added.control)
     }
 
     /// The number of bits in a scalar, or in each lane of a vector.
@@ -216,6 +242,15 @@ impl<'a> Rewriter<'a> {
     pub(super) fn resize(&mut self, value: Value, ty: Type, sign: Sign) -> Value {
         self.convert(value, ty, Opcode::Trunc, if sign == Sign::Signed { Opcode::SExt } else { Opcode::ZExt })
     }
+}
+
+/// The number that a value is known to be, before or after its lowering.
+pub(super) fn constant_int(body: &Body, value: Value) -> Option<i64> {
+    let mut op = body.defining_op(value)?;
+    if let (Opcode::UnrealizedCast, &[source]) = (op.opcode(), op.operands()) {
+        op = body.defining_op(source)?;
+    }
+    op.int_attr("value").filter(|_| matches!(op.opcode(), Opcode::ArithConstant | Opcode::Constant))
 }
 
 /// A body that holds one symbol, with an empty region.

@@ -1,7 +1,7 @@
 //! From structured control flow to branches.
 
-use super::rewriter::{Old, Values};
-use crate::ir::{Attr, Block, Body, Builder, NewOp, Op, OpRef, Opcode, Predicate, Region, Type, Value};
+use super::rewriter::{Old, Values, constant_int};
+use crate::ir::{Attr, Block, Body, Builder, Flags, NewOp, Op, OpRef, Opcode, Predicate, Region, Type, Value};
 
 /// The dialect that loops and branches become.
 #[derive(Clone, Copy)]
@@ -47,6 +47,19 @@ pub(super) fn lower_these(body: &mut Body, ops: &[Op], target: Target) {
             _ => site.general_loop(&old),
         }
         body.erase_op(op);
+    }
+}
+
+/// Whether a step from below `end` may pass the largest value of the type.
+fn counter_may_wrap(body: &Body, end: Value, step: Value) -> bool {
+    /// An `index` is not known to be wider than this.
+    const NARROWEST_INDEX: u32 = 16;
+    let ty = body.value_type(end);
+    let width = if ty == Type::INDEX { NARROWEST_INDEX } else { body.context().int_width(ty).unwrap_or(1).min(64) };
+    match (constant_int(body, end), constant_int(body, step)) {
+        (_, Some(1)) => false,
+        (Some(end @ 0..), Some(step @ 1..)) => i128::from(end) + i128::from(step) > 1 << (width.max(1) - 1),
+        _ => true,
     }
 }
 
@@ -120,27 +133,51 @@ impl<'a> Site<'a> {
         self.body.set_attr(latch, "loop_annotation", hints);
     }
 
+    fn compare(&self, builder_at: Op, predicate: Predicate) -> NewOp<'static> {
+        let cx = self.body.op(builder_at).context();
+        let attrs = cx.dict_attr([("predicate", cx.int_attr(Type::I64, predicate as i64))]);
+        NewOp::new(self.target.opcode(Opcode::ArithCmpI, Opcode::ICmp)).attrs(attrs)
+    }
+
     fn counted_loop(&mut self, old: &Old) {
         let (&[start, end, step], initial) = old.operands.split_first_chunk().expect("the op has its bounds");
-        let header = self.body.create_block();
-        self.body.move_block(header, self.region, Some(self.exit));
+        let is_unsigned = self.body.context().entry(old.attrs, "unsignedCmp").is_some();
+        let is_below = self.compare(self.op, if is_unsigned { Predicate::Ult } else { Predicate::Slt });
+        let (add, fork) = (self.target.opcode(Opcode::ArithAddI, Opcode::Add), self.fork(&[]));
+        let may_wrap = counter_may_wrap(self.body, end, step);
         let (inner, last) = self.inline_required(0);
         let args = Values::from(self.body.block_args(inner));
+        let first = [&[start], initial].concat();
+
+        if may_wrap {
+            // The distance to the end cannot wrap, so it decides whether to take another step.
+            let mut builder = Builder::before(self.body, self.op);
+            let runs = builder.value(is_below.operands(&[start, end]), Type::I1);
+            builder.terminator(fork.operands(&[runs]), &[(inner, &first), (self.exit, initial)]);
+            let (exceeds, subtract) =
+                (self.compare(self.op, Predicate::Ugt), self.target.opcode(Opcode::ArithSubI, Opcode::Sub));
+            let mut builder = Builder::before(self.body, last.id);
+            let distance = builder.binary(subtract, end, args[0], Flags::empty());
+            let more = builder.value(exceeds.operands(&[distance, step]), Type::I1);
+            let next = builder.binary(add, args[0], step, if is_unsigned { Flags::NUW } else { Flags::NSW });
+            let again = [&[next], &last.operands[..]].concat();
+            let latch = builder.terminator(fork.operands(&[more]), &[(inner, &again), (self.exit, &last.operands)]);
+            self.body.erase_op(last.id);
+            self.annotate(latch, old.attrs);
+            return self.results_from_exit(old);
+        }
+
+        let header = self.body.create_block();
+        self.body.move_block(header, self.region, Some(inner));
         self.body.set_block_args(inner, &[]);
         self.body.set_block_args(header, &args);
-        self.branch(self.op, header, &[&[start], initial].concat());
-
-        let cx = self.body.context();
-        let predicate = if cx.entry(old.attrs, "unsignedCmp").is_some() { Predicate::Ult } else { Predicate::Slt };
-        let attrs = cx.dict_attr([("predicate", cx.int_attr(Type::I64, predicate as i64))]);
-        let (compare, fork) = (NewOp::new(self.target.opcode(Opcode::ArithCmpI, Opcode::ICmp)), self.fork(&[]));
+        self.branch(self.op, header, &first);
         let mut builder = Builder::before(self.body, self.op);
         builder.move_to_end(header);
-        let more = builder.value(compare.operands(&[args[0], end]).attrs(attrs), Type::I1);
+        let more = builder.value(is_below.operands(&[args[0], end]), Type::I1);
         builder.terminator(fork.operands(&[more]), &[(inner, &[]), (self.exit, &[])]);
 
-        let add = self.target.opcode(Opcode::ArithAddI, Opcode::Add);
-        let next = Builder::before(self.body, last.id).binary(add, args[0], step, crate::ir::Flags::empty());
+        let next = Builder::before(self.body, last.id).binary(add, args[0], step, Flags::empty());
         let latch = self.jump(&last, header, &[&[next], &last.operands[..]].concat());
         self.annotate(latch, old.attrs);
         self.replace_results(&args[1..]);

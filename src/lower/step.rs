@@ -1,20 +1,26 @@
 //! Running the lowering of one dialect over the bodies of a module.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::rewriter::{Additions, Old, Rewriter};
-use super::{Attempt, arith, casts, cf, func, memref, names, nesting, runtime, scf, spirv};
+use super::{Attempt, arith, casts, cf, func, memref, names, nesting, runtime, scf, spirv, stack};
 use crate::Diagnostic;
 use crate::dialect::Traits;
 use crate::ir::{Attr, Body, Context, DataLayout, Module, OpRef, Opcode, Str, Type, limits};
 
 /// The choices that decide the ABI.
+#[derive(Clone)]
 pub(super) struct Config {
     pub cx: Context,
-    pub layout: DataLayout,
+    pub layout: Arc<DataLayout>,
+    pub is_gpu: bool,
     /// What `index` becomes.
     pub index: Type,
+    /// An option has chosen that, so no module can.
+    pub is_index_fixed: bool,
     /// Every function passes a memref as a pointer to its data.
     pub bare_pointers: bool,
     /// Allocate with `aligned_alloc`, not with `malloc` and padding.
@@ -25,9 +31,31 @@ pub(super) struct Config {
 
 impl Config {
     pub(super) fn new(module: &Module, index_width: u32) -> Self {
-        let (cx, layout) = (module.context().clone(), DataLayout::of(module));
-        let index = cx.int_type(index_width);
-        Self { cx, layout, index, bare_pointers: false, aligned_alloc: false, generic_functions: false }
+        let (cx, layout) = (module.context().clone(), Arc::new(DataLayout::of(module)));
+        let (index, is_gpu) = (cx.int_type(index_width), names_gpu(&cx, module.attrs).unwrap_or(false));
+        Self {
+            cx,
+            layout,
+            is_gpu,
+            index,
+            is_index_fixed: false,
+            bare_pointers: false,
+            aligned_alloc: false,
+            generic_functions: false,
+        }
+    }
+
+    /// The choices inside a nested module, which may state its own layout and target.
+    fn nested(&self, module: OpRef<'_>) -> Self {
+        let (cx, attrs) = (&self.cx, module.attrs());
+        let layout = DataLayout::stated_in(cx, attrs).map(Arc::new);
+        let width = stated_index_width(cx, attrs).or(layout.as_ref().map(|layout| layout.index_width()));
+        Self {
+            index: width.filter(|_| !self.is_index_fixed).map_or(self.index, |width| cx.int_type(width)),
+            layout: layout.unwrap_or_else(|| self.layout.clone()),
+            is_gpu: names_gpu(cx, attrs).unwrap_or(self.is_gpu),
+            ..self.clone()
+        }
     }
 
     /// C's `size_t`.
@@ -36,10 +64,15 @@ impl Config {
     }
 }
 
+/// Whether a module's triple is that of a GPU, if it has one.
+fn names_gpu(cx: &Context, module_attrs: Attr) -> Option<bool> {
+    let triple = cx.as_bytes(cx.entry(module_attrs, "llvm.target_triple")?)?;
+    Some(["nvptx", "amdgcn", "spirv"].iter().any(|arch| triple.starts_with(arch.as_bytes())))
+}
+
 /// The width that `dlti.dl_spec` gives `index`.
-pub(super) fn stated_index_width(module: &Module) -> Option<u32> {
-    let cx = module.context();
-    let mut entries = cx.layout_entries(module.attr("dlti.dl_spec")?);
+pub(super) fn stated_index_width(cx: &Context, module_attrs: Attr) -> Option<u32> {
+    let mut entries = cx.layout_entries(cx.entry(module_attrs, "dlti.dl_spec")?);
     let (_, width) = entries.find(|&(key, _)| cx.as_type(key) == Some(Type::INDEX))?;
     u32::try_from(cx.as_u64(width)?).ok().filter(|width| (1..=limits::INTEGER_WIDTH).contains(width))
 }
@@ -51,6 +84,9 @@ pub(super) struct Scope<'a> {
     pub symbols: FxHashMap<Str, (Opcode, Attr)>,
     pub freed: func::Freed,
     pub messages: cf::Messages,
+    pub stores_descriptors: bool,
+    /// A buffer may come to be known by its aligned pointer alone, which must then be the one to free.
+    pub may_pass_bare_pointers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,18 +119,31 @@ impl Step {
 
     /// Lowers the bodies that `selects` accepts, and adds the symbols that they then need.
     pub(super) fn run(
-        self,
+        steps: &[Self],
         bodies: &mut Vec<Body>,
         config: &Config,
         selects: &(dyn Fn(&Body) -> bool + Sync),
     ) -> Result<(), Vec<Diagnostic>> {
         for body in bodies.iter_mut().filter(|body| nesting::is_module(body.root()) && selects(body)) {
-            nesting::with_bodies(body, |inner| self.run(inner, config, &|_| true))?;
-            if self == Self::Spirv {
+            let config = config.nested(body.root());
+            nesting::with_bodies(body, |inner| Self::run(steps, inner, &config, &|_| true))?;
+            if steps.contains(&Self::Spirv) {
                 spirv::lower_module(body);
             }
         }
-        let scope = self.scope(bodies, config);
+        let is_final = steps.contains(&Self::Func);
+        let may_be_bare = bodies.par_iter().any(|body| func::may_pass_bare_pointers(body, config, is_final));
+        steps.iter().try_for_each(|step| step.run_one(bodies, config, may_be_bare, selects))
+    }
+
+    fn run_one(
+        self,
+        bodies: &mut Vec<Body>,
+        config: &Config,
+        may_pass_bare_pointers: bool,
+        selects: &(dyn Fn(&Body) -> bool + Sync),
+    ) -> Result<(), Vec<Diagnostic>> {
+        let scope = Scope { may_pass_bare_pointers, ..self.scope(bodies, config) };
         let is_chosen = |body: &Body| selects(body) && body.root().is(Traits::SYMBOL);
         let lower = |body: &mut Body| if is_chosen(body) { self.lower(body, &scope) } else { Ok(Additions::default()) };
         let outcomes: Vec<_> = bodies.par_iter_mut().map(lower).collect();
@@ -115,9 +164,19 @@ impl Step {
     fn scope<'a>(self, bodies: &[Body], config: &'a Config) -> Scope<'a> {
         let symbol = |op: OpRef<'_>| Some((op.symbol_name()?, (op.opcode(), op.attrs())));
         let symbols = bodies.iter().filter_map(|body| symbol(body.root())).collect();
-        let mut scope = Scope { config, symbols, freed: func::Freed::default(), messages: cf::Messages::default() };
+        let mut scope = Scope {
+            config,
+            symbols,
+            freed: func::Freed::default(),
+            messages: cf::Messages::default(),
+            stores_descriptors: false,
+            may_pass_bare_pointers: false,
+        };
         match self {
-            Self::Func => scope.freed = func::Freed::find(bodies),
+            Self::Scf | Self::Func | Self::MemRef => {
+                scope.freed = func::Freed::find(bodies);
+                scope.stores_descriptors = bodies.par_iter().any(|body| stack::stores_descriptors(body, config));
+            }
             Self::Cf => scope.messages = cf::Messages::find(bodies, &scope),
             _ => {}
         }
@@ -126,6 +185,9 @@ impl Step {
 
     fn lower(self, body: &mut Body, scope: &Scope<'_>) -> Attempt<Additions> {
         let (mut added, old_values) = (Additions::default(), body.value_count());
+        if let Self::Scf | Self::Func | Self::MemRef = self {
+            stack::bound(body, scope);
+        }
         match self {
             Self::Scf => scf::lower(body),
             Self::Casts => casts::reconcile(body),

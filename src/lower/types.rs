@@ -14,7 +14,7 @@ impl Config {
             TypeData::Int(width, _) => cx.int_type(width),
             TypeData::Index => self.index,
             TypeData::Float(kind) if kind.is_llvm() => ty,
-            TypeData::Float(kind) if kind.width() <= 8 => cx.int_type(kind.width()),
+            TypeData::Float(kind) => cx.int_type(kind.width()),
             TypeData::Vector { ref shape, element } => {
                 let (&last, outer) = shape.split_last().unwrap_or((&(1, false), &[]));
                 if outer.len() > limits::NESTING || outer.iter().any(|&(_, scalable)| scalable) {
@@ -29,11 +29,7 @@ impl Config {
                 buffer if buffer.is_ranked => self.descriptor_type(buffer.pointer, buffer.rank()),
                 _ => cx.struct_type(&[self.index, Type::PTR]),
             },
-            TypeData::Float(_)
-            | TypeData::Tensor { .. }
-            | TypeData::Tuple(_)
-            | TypeData::None
-            | TypeData::Foreign(_) => {
+            TypeData::Tensor { .. } | TypeData::Tuple(_) | TypeData::None | TypeData::Foreign(_) => {
                 return Err(hints::unknown_type(cx, ty));
             }
             _ => ty,

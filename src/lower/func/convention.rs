@@ -141,7 +141,7 @@ impl Convention {
             let (ty, value) = (r.type_of(result), r.lowered(result)?);
             values.push(match buffer(r.config, ty)? {
                 Some(_) if self == Self::BarePointers => r.member(value, &[1]),
-                Some(buffer) if !buffer.is_ranked => move_descriptor(r, &buffer, value, Home::Heap)?,
+                Some(buffer) if !buffer.is_ranked => move_to_heap(r, &buffer, value)?,
                 _ => value,
             });
         }
@@ -152,46 +152,36 @@ impl Convention {
         Ok(Some(r.aggregate(r.cx.struct_type(&types), (0..).map(|at| vec![at]).zip(values))))
     }
 
-    /// The lowered results, whose types were `types`, in the value that a call returned.
-    pub(super) fn unpack_results(self, r: &mut Rewriter<'_>, packed: Value, types: &[Type]) -> Attempt<Values> {
-        let unpack = |(&ty, at): (&Type, i64)| {
-            let value = if types.len() == 1 { packed } else { r.member(packed, &[at]) };
-            match buffer(r.config, ty)? {
-                Some(_) if self == Self::BarePointers => self.join(r, ty, &[value]),
-                Some(buffer) if !buffer.is_ranked => move_descriptor(r, &buffer, value, Home::Stack),
-                _ => Ok(value),
-            }
-        };
-        types.iter().zip(0..).map(unpack).collect()
+    /// The lowered forms of a call's `results`, from the one value that it now returns.
+    pub(super) fn unpack_results(self, r: &mut Rewriter<'_>, packed: Value, results: &[Value]) -> Attempt<Values> {
+        let mut values = Values::new();
+        for (&result, at) in results.iter().zip(0..) {
+            let (ty, value) = (r.type_of(result), if results.len() == 1 { packed } else { r.member(packed, &[at]) });
+            values.push(match buffer(r.config, ty)? {
+                Some(_) if self == Self::BarePointers => self.join(r, ty, &[value])?,
+                Some(buffer) if !buffer.is_ranked => move_to_stack(r, &buffer, value, result)?,
+                _ => value,
+            });
+        }
+        Ok(values)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Home {
-    Stack,
-    Heap,
-}
-
-/// An unranked memref's descriptor is on the stack. To be returned it goes to the heap, and the caller takes it back.
-fn move_descriptor(r: &mut Rewriter<'_>, buffer: &Buffer, unranked: Value, home: Home) -> Attempt<Value> {
-    let (rank, old) = (r.member(unranked, &[0]), r.member(unranked, &[1]));
+/// An unranked memref's descriptor is on the stack, so to be returned it goes to the heap.
+fn move_to_heap(r: &mut Rewriter<'_>, buffer: &Buffer, unranked: Value) -> Attempt<Value> {
+    let (rank, on_stack) = (r.member(unranked, &[0]), r.member(unranked, &[1]));
     let bytes = r.descriptor_size(buffer, rank);
-    let new = match home {
-        Home::Heap => r.allocate(Library::Malloc, &[bytes])?,
-        Home::Stack => r.aligned_bytes(bytes),
-    };
-    r.memcpy(new, old, bytes);
-    if home == Home::Stack {
-        r.call_library(Library::Free, &[old])?;
-    }
-    Ok(r.unranked(rank, new))
+    let on_heap = r.allocate(Library::Malloc, &[bytes])?;
+    r.memcpy(on_heap, on_stack, bytes);
+    Ok(r.unranked(rank, on_heap))
 }
 
-impl Rewriter<'_> {
-    /// Stack room that is aligned for any descriptor.
-    fn aligned_bytes(&mut self, count: Value) -> Value {
-        let cx = self.cx;
-        let attrs = cx.dict_attr([("elem_type", cx.type_attr(Type::I8)), ("alignment", cx.int_attr(Type::I64, 16))]);
-        self.value(crate::ir::NewOp::new(crate::ir::Opcode::Alloca).operands(&[count]).attrs(attrs), Type::PTR)
-    }
+/// The caller takes it back, as the value of `result`.
+fn move_to_stack(r: &mut Rewriter<'_>, buffer: &Buffer, unranked: Value, result: Value) -> Attempt<Value> {
+    let (rank, on_heap) = (r.member(unranked, &[0]), r.member(unranked, &[1]));
+    let bytes = r.descriptor_size(buffer, rank);
+    let on_stack = r.dynamic_descriptor_slot(result, buffer, rank, bytes)?;
+    r.memcpy(on_stack, on_heap, bytes);
+    r.call_library(Library::Free, &[on_heap])?;
+    Ok(r.unranked(rank, on_stack))
 }

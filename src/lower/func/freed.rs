@@ -10,13 +10,18 @@ use super::access::dictionaries;
 use crate::dialect::access::Access;
 use crate::dialect::flow::hands_on;
 use crate::ir::{Body, OpRef, Opcode, Str, TypeData, Value};
+use crate::lower::stack::may_repeat_alloca;
 
 /// A value in one of the module's bodies.
 type Node = (usize, Value);
 
 /// The functions' names, and the positions of the parameters.
 #[derive(Default)]
-pub(in crate::lower) struct Freed(FxHashSet<(Str, usize)>);
+pub(in crate::lower) struct Freed {
+    freed: FxHashSet<(Str, usize)>,
+    /// Those that a function with code neither frees nor lets out of sight.
+    borrowed: FxHashSet<(Str, usize)>,
+}
 
 fn params(function: OpRef<'_>) -> Option<&[Value]> {
     function.blocks().next().map(|entry| function.body().block_args(entry))
@@ -34,7 +39,10 @@ fn is_nofree(function: OpRef<'_>) -> bool {
 impl Freed {
     pub(in crate::lower) fn find(bodies: &[Body]) -> Self {
         let functions = bodies.iter().map(Body::root).enumerate().filter(|(_, op)| op.opcode() == Opcode::FuncFunc);
-        if !functions.clone().any(|(_, function)| accesses(function).any(|access| access.contains(Access::NO_ALIAS))) {
+        let asks = |function: OpRef<'_>| {
+            accesses(function).any(|access| access.contains(Access::NO_ALIAS)) || may_repeat_alloca(function.body())
+        };
+        if !functions.clone().any(|(_, function)| asks(function)) {
             return Self::default();
         }
         let named = functions.filter_map(|(at, function)| Some((function.symbol_name()?, (at, function))));
@@ -51,11 +59,20 @@ impl Freed {
             };
             freed.extend((0..accesses(function).count()).filter(is_lost).map(|position| (name, position)));
         }
-        Self(freed)
+        let mut borrowed = FxHashSet::default();
+        for (&name, &(at, function)) in &graph.functions {
+            let params = params(function).unwrap_or_default().iter().enumerate();
+            borrowed.extend(params.filter(|&(_, &param)| !lost.contains(&(at, param))).map(|(at, _)| (name, at)));
+        }
+        Self { freed, borrowed }
     }
 
     pub(super) fn contains(&self, function: Option<Str>, position: usize) -> bool {
-        function.is_some_and(|name| self.0.contains(&(name, position)))
+        function.is_some_and(|name| self.freed.contains(&(name, position)))
+    }
+
+    pub(in crate::lower) fn is_only_borrowed(&self, function: Option<Str>, position: usize) -> bool {
+        function.is_some_and(|name| self.borrowed.contains(&(name, position)))
     }
 }
 

@@ -14,7 +14,7 @@ use super::rewriter::{Old, Rewriter, Values, memory_effects, without};
 use super::step::Config;
 use crate::Diagnostic;
 use crate::dialect::enums;
-use crate::ir::{Attr, Body, NewOp, Op, OpRef, Opcode, Type, Value};
+use crate::ir::{Attr, Body, NewOp, Op, Opcode, Type, Value};
 use convention::{Convention, Signature};
 
 /// Asks for a second function, which C can call with pointers to descriptors.
@@ -40,11 +40,21 @@ pub(super) fn lower(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
     Ok(())
 }
 
-pub(super) fn returns_bare_pointer(op: OpRef<'_>, config: &Config) -> bool {
-    let signature = Signature::of(config, op.attrs());
-    op.opcode() == Opcode::FuncFunc
-        && signature.convention == Convention::BarePointers
-        && signature.results.iter().any(|&ty| config.is_memref(ty))
+/// Whether a function passes a memref as a bare pointer, or did before it was lowered. Unless the choice of
+/// convention `is_final`, a later pass may still make it do so.
+pub(super) fn may_pass_bare_pointers(body: &Body, config: &Config, is_final: bool) -> bool {
+    let is_static = |ty: Type| config.is_memref(ty) && Convention::BarePointers.param_types(config, ty).is_ok();
+    let function = body.root();
+    // With the user's own allocator, a mere guess would ask for a function that may not exist.
+    let may_guess = !config.generic_functions;
+    if function.opcode() == Opcode::Func {
+        let mut casts = body.walk().filter(|op| op.opcode() == Opcode::UnrealizedCast);
+        return (may_guess || function.has_attr("llvm.bareptr"))
+            && casts.any(|cast| cast.inputs().chain(cast.result()).any(|value| is_static(body.value_type(value))));
+    }
+    let signature = Signature::of(config, function.attrs());
+    (signature.convention == Convention::BarePointers || may_guess && !is_final)
+        && signature.params.iter().chain(signature.results).any(|&ty| is_static(ty))
 }
 
 /// Makes a `func.func` or `spirv.func` with these attributes an `llvm.func`. The ops in it are lowered afterwards.
@@ -102,7 +112,8 @@ fn call(r: &mut Rewriter<'_>, old: &Old) -> Attempt<Values> {
         operands.extend(signature.convention.split(r, ty, arg)?);
     }
     let packed = emit_call(r, attrs, &operands, signature.lowered_result(r.config)?);
-    packed.map_or(Ok(Values::new()), |packed| signature.convention.unpack_results(r, packed, results))
+    let results = Values::from(r.body().op(old.id).results());
+    packed.map_or(Ok(Values::new()), |packed| signature.convention.unpack_results(r, packed, &results))
 }
 
 fn emit_call(r: &mut Rewriter<'_>, attrs: Attr, operands: &[Value], result: Type) -> Option<Value> {

@@ -57,7 +57,8 @@ fn vector_alignment(r: &Rewriter<'_>, buffer: &Buffer) -> Option<u64> {
 /// The pointer to free, and the pointer to the data.
 fn on_heap(r: &mut Rewriter<'_>, buffer: &Buffer, count: Value, alignment: Option<u64>) -> Attempt<(Value, Value)> {
     let (size, size_type) = (r.byte_offset(buffer.item, &[GepIndex::Dynamic(count)]), r.config.size_type());
-    let allocated = if r.config.aligned_alloc {
+    let forbids_padding = r.config.aligned_alloc || alignment.is_some() && r.scope.may_pass_bare_pointers;
+    let allocated = if forbids_padding {
         // C wants the size to be a multiple of the alignment.
         let alignment = alignment.unwrap_or(0).max(USUAL_ALIGNMENT) as i64;
         let padded = r.op_with(Opcode::Add, size, alignment - 1);
@@ -68,7 +69,7 @@ fn on_heap(r: &mut Rewriter<'_>, buffer: &Buffer, count: Value, alignment: Optio
         r.allocate(Library::Malloc, &[padded])?
     };
     let allocated = in_space(r, allocated, buffer.pointer);
-    let Some(alignment) = alignment.filter(|_| !r.config.aligned_alloc) else { return Ok((allocated, allocated)) };
+    let Some(alignment) = alignment.filter(|_| !forbids_padding) else { return Ok((allocated, allocated)) };
     // Stepping over the padding, not casting an integer back, lets LLVM see that the data is a new object.
     let (zero, address) = (r.splat(size_type, 0), r.cast(Opcode::PtrToInt, allocated, size_type));
     let negated = r.op(Opcode::Sub, zero, address);

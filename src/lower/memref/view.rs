@@ -11,7 +11,9 @@ pub(super) fn cast(r: &mut Rewriter<'_>, old: &Old) -> Attempt<Value> {
     let source = r.lowered(old.operands[0])?;
     Ok(match (from.is_ranked, to.is_ranked) {
         (true, false) => {
-            let (rank, slot) = (r.index_value(Index::Static(from.rank() as i64)), r.spill(source));
+            let (result, ty) = (r.body().op(old.id).results()[0], r.type_of(source));
+            let (rank, slot) = (r.index_value(Index::Static(from.rank() as i64)), r.descriptor_slot(result, ty)?);
+            r.store(source, slot);
             r.unranked(rank, slot)
         }
         (false, true) => r.load_ranked(source, r.config.descriptor_type(to.pointer, to.rank())),

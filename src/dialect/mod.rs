@@ -53,7 +53,7 @@ pub(crate) use llvm::DYNAMIC_INDEX;
 pub(crate) const FOREIGN_NAME: &str = "";
 
 /// The version of the `rt.*` attributes and ops, which imported text states as `rt.imported = N`.
-pub(crate) const FORMAT_VERSION: i64 = 1;
+pub(crate) const FORMAT_VERSION: i64 = 2;
 
 const START: usize = 0;
 

@@ -89,7 +89,8 @@ impl Context {
                 LocData::Fused(Some(fields), _) if matches!(self.attr_data(*fields), AttrData::Dict(_)) => {
                     return *fields;
                 }
-                LocData::CallSite { callee, .. } => *callee,
+                LocData::CallSite { callee: inner, .. } | LocData::Name(_, inner) => *inner,
+                LocData::Fused(_, parts) if !parts.is_empty() => parts[0],
                 _ => return Attr::EMPTY_DICT,
             }
         }
@@ -110,6 +111,14 @@ impl Context {
                 [only] if fields == Attr::EMPTY_DICT => only,
                 _ => self.fused_loc(Some(fields).filter(|&fields| fields != Attr::EMPTY_DICT), parts),
             },
+            LocData::Name(name, inner) if self.loc_fields(loc) != Attr::EMPTY_DICT => {
+                self.loc(LocData::Name(name, self.with_loc_fields(inner, fields)))
+            }
+            LocData::Fused(metadata, ref parts) if self.loc_fields(loc) != Attr::EMPTY_DICT => {
+                let mut parts = parts.to_vec();
+                parts[0] = self.with_loc_fields(parts[0], fields);
+                self.fused_loc(metadata, &parts)
+            }
             LocData::Implicit => self.fused_loc(Some(fields), &[Loc::UNKNOWN]),
             _ => self.fused_loc(Some(fields), &[loc]),
         }

@@ -88,18 +88,33 @@ fn local_scope(cx: &Context, data: &LocData) -> Option<Attr> {
 impl Normalizer<'_> {
     pub(super) fn locate_op(&mut self, body: &mut Body, id: Op, scope: Option<Node>) {
         let op = body.op(id);
-        if let Some(place) = self.place_of(op.loc(), op.offset(), scope) {
-            let loc = self.debug_loc(op.loc(), place, self.cx.loc_fields(op.loc()));
-            body.set_loc(id, loc);
+        let loc = self.locate(op.loc(), op.offset(), scope);
+        body.set_loc(id, loc);
+    }
+
+    fn locate(&mut self, loc: Loc, offset: Option<u32>, scope: Option<Node>) -> Loc {
+        let cx = self.cx;
+        // Imported code that MLIR has inlined keeps its own debug location, and only the call needs one.
+        if let LocData::CallSite { callee, caller } = *cx.loc_data(loc)
+            && self.is_imported(callee)
+        {
+            let caller = stacker::maybe_grow(64 << 10, 1 << 20, || self.locate(caller, None, scope));
+            return cx.loc(LocData::CallSite { callee, caller });
         }
+        self.place_of(loc, offset, scope).map_or(loc, |place| self.debug_loc(loc, place, cx.loc_fields(loc)))
+    }
+
+    fn is_imported(&self, loc: Loc) -> bool {
+        let mut is_debug = |data: &_| (!self.locations.step() || matches!(data, LocData::Debug(_))).then_some(());
+        self.imported_nodes != 0 && self.cx.find_in_loc(loc, &mut is_debug).is_some()
     }
 
     pub(super) fn locate_phis(&mut self, body: &mut Body, scope: Option<Node>) {
         let phis: Vec<Value> = body.root().blocks().skip(1).flat_map(|block| body.block_args(block)).copied().collect();
         for phi in phis {
-            let loc = body.arg_loc(phi);
-            if let Some(place) = self.place_of(loc, None, scope) {
-                body.set_arg_loc(phi, self.debug_loc(loc, place, self.cx.loc_fields(loc)));
+            if body.arg_loc(phi) != Loc::NONE {
+                let loc = self.locate(body.arg_loc(phi), None, scope);
+                body.set_arg_loc(phi, loc);
             }
         }
     }

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use self::locations::{Locations, is_record};
 use self::named::NamedMetadata;
 use crate::dialect::Traits;
-use crate::ir::metadata::{Field, Metadata, Node};
+use crate::ir::metadata::{Class, Field, Metadata, Node};
 use crate::ir::{Attr, Body, Context, DataLayout, Module, Op, OpRef, Opcode, Str};
 use crate::{Result, Source, verify};
 
@@ -53,8 +53,10 @@ pub(crate) fn normalize(module: &mut Module) -> Result<()> {
     sources.iter().for_each(|source| normalizer.add_named(source.root(), module));
     module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.code(body));
     normalizer.locations.within_limit().map_err(|message| module.error([module.own_error(message)]))?;
-    if !module.is_imported() {
+    if !module.is_imported() || normalizer.has_new_unit() {
         normalizer.default_flags(module);
+    }
+    if !module.is_imported() {
         let layout = module.attr("llvm.data_layout").and_then(|layout| cx.as_str(layout));
         let layout = DataLayout::parse(&cx, &cx.text(layout.unwrap_or(Str::EMPTY)));
         module.bodies.iter_mut().for_each(|body| ops::adjust(body, &layout));
@@ -82,6 +84,8 @@ struct Normalizer<'a> {
     cx: &'a Context,
     source: Option<&'a Source>,
     table: Metadata,
+    /// How many nodes the table had at the start.
+    imported_nodes: usize,
     named: NamedMetadata,
     /// The attachment kinds that LLVM does not predefine, in order of first use.
     kinds: Vec<Attr>,
@@ -103,6 +107,7 @@ impl<'a> Normalizer<'a> {
         Self {
             cx,
             source,
+            imported_nodes: module.metadata.len(),
             table: std::mem::take(&mut module.metadata),
             named: NamedMetadata::of(module),
             kinds: module.attr("rt.md_kinds").map_or_else(Vec::new, |kinds| cx.items(kinds).to_vec()),
@@ -124,8 +129,21 @@ impl<'a> Normalizer<'a> {
         }
     }
 
+    /// MLIR does not see the subprograms in the table, and may give their functions a second one.
+    fn has_imported_subprogram(&self, body: &Body) -> bool {
+        let attached = body.root().attr("rt.md").and_then(|attachments| self.cx.entry(attachments, "dbg"));
+        attached.and_then(|node| self.cx.as_node(node)).is_some_and(|node| (node.0 as usize) < self.imported_nodes)
+    }
+
     fn subprogram_of(&mut self, body: &Body) -> Option<Node> {
+        if self.has_imported_subprogram(body) {
+            return None;
+        }
         self.translate(self.cx.subprogram_in(body.root().loc())?).as_node()
+    }
+
+    fn has_new_unit(&self) -> bool {
+        self.table.nodes().skip(self.imported_nodes).any(|node| self.table.class(node) == Class::CompileUnit)
     }
 
     fn global(&mut self, body: &mut Body) {
@@ -137,6 +155,9 @@ impl<'a> Normalizer<'a> {
     fn code(&mut self, body: &mut Body) {
         let scope = self.subprogram_of(body);
         let ops: Vec<Op> = body.walk().skip(1).map(OpRef::id).collect();
+        if self.has_imported_subprogram(body) && self.cx.subprogram_in(body.root().loc()).is_some() {
+            return ops.into_iter().for_each(|op| self.attach(body, op));
+        }
         for op in ops {
             if is_record(body.op(op)) {
                 self.record(body, op, scope);

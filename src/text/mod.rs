@@ -1,5 +1,6 @@
 //! MLIR's text: reading it and writing it.
 
+mod packing;
 mod parse;
 mod print;
 mod syntax;
@@ -39,14 +40,16 @@ impl Default for PrintOptions {
 ///
 /// A large file is read on rayon's threads. The result, or the first error, is the same for any number of them.
 pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
-    parse::module(source, options).map_err(|diagnostic| source.error([*diagnostic]))
+    let mut module = parse::module(source, options).map_err(|diagnostic| source.error([*diagnostic]))?;
+    packing::unpack(&mut module);
+    Ok(module)
 }
 
 /// Writes a module, in pieces of bounded size, so `out` needs no buffer.
 ///
 /// A module that would fail verification is written too, but may not read back the same.
 pub fn print(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
-    print::module(module, options, out)
+    print::module(&packing::packed(module), options, out)
 }
 
 /// Runs one level of a recursion, on a new stack if this one is nearly full.

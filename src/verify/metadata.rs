@@ -153,11 +153,7 @@ impl Verifier<'_> {
     }
 
     fn field(&self, field: Field) -> Verdict {
-        match field {
-            Field::Node(node) => self.node(node, ANY),
-            Field::Constant(constant) => self.constant_operand(constant),
-            _ => Ok(()),
-        }
+        field.as_node().map_or(Ok(()), |node| self.node(node, ANY))
     }
 
     fn links(&self, node: Node) -> Verdict {

@@ -16,7 +16,9 @@ impl<'c> Exporter<'c> {
         for (name, nodes) in dict.map_or(&[][..], |dict| cx.entries(dict)) {
             let kind = self.context.metadata_kind(cx.bytes(*name));
             for &node in if cx.as_int(*nodes).is_some() { std::slice::from_ref(nodes) } else { cx.items(*nodes) } {
-                attachments.push(Attachment { node: self.node_attr(node)?, kind });
+                if !self.is_stripped(cx.as_node(node)) && !self.has_lost_symbol(cx.as_node(node)) {
+                    attachments.push(Attachment { node: self.node_attr(node)?, kind });
+                }
             }
         }
         Ok(attachments)

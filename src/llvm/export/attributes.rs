@@ -14,8 +14,18 @@ pub(super) type Attributes<'c> = SmallVec<[Attribute<'c>; 8]>;
 const RESULT: usize = 1;
 pub(super) const PARAMETERS: usize = 2;
 
-/// The dialects whose attributes `mlir-translate` turns into LLVM's.
-const ACCELERATORS: [&str; 4] = ["nvvm.", "omp.", "rocdl.", "xevm."];
+/// The dialects whose attributes change the code. Each translates its own before export.
+const TARGET_DIALECTS: [&str; 4] = ["nvvm.", "omp.", "rocdl.", "xevm."];
+
+/// Refuses an attribute that has a meaning in LLVM, and that nothing has translated.
+pub(super) fn refuse_untranslated(cx: &Context, dict: Attr) -> Made<()> {
+    for &(name, _) in cx.entries(dict) {
+        if TARGET_DIALECTS.iter().any(|dialect| cx.bytes(name).starts_with(dialect.as_bytes())) {
+            return Err(format!("the attribute '{}' has no translation to LLVM IR here", cx.text(name)));
+        }
+    }
+    Ok(())
+}
 
 /// LLVM's number for `#llvm.memory_effects` or for the dictionary with the same parts.
 fn memory_bits(cx: &Context, effects: Attr) -> Option<u64> {
@@ -159,23 +169,9 @@ impl<'c> Exporter<'c> {
         made.map(Some)
     }
 
-    fn remark_on_accelerators(&mut self, dict: Attr) {
-        let cx = self.cx;
-        for &(name, _) in cx.entries(dict) {
-            if ACCELERATORS.iter().any(|dialect| cx.bytes(name).starts_with(dialect.as_bytes())) {
-                self.remarks.push(format!(
-                    "the dialect of '{}' cannot be exported, so it is left out; state it in the LLVM dialect, or use \
-                     mlir-translate",
-                    cx.text(name)
-                ));
-            }
-        }
-    }
-
     /// The attributes of a function, call or variable itself. The native spelling comes last, so that it wins.
     pub(super) fn own_attributes(&mut self, op: OpRef<'c>) -> Made<AttributeSet<'c>> {
         let (cx, mut attributes) = (self.cx, Attributes::new());
-        self.remark_on_accelerators(op.attrs());
         self.add_general(op.attr("rt.attrs"), &mut attributes)?;
         for &(name, value) in cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(cx.bytes(name)) else { continue };
@@ -195,7 +191,7 @@ impl<'c> Exporter<'c> {
             return Ok(known);
         }
         let (cx, mut attributes) = (self.cx, Attributes::new());
-        self.remark_on_accelerators(dict);
+        refuse_untranslated(cx, dict)?;
         self.add_general(cx.entry(dict, "rt.attrs"), &mut attributes)?;
         for &(full_name, value) in cx.entries(dict) {
             match cx.bytes(full_name).strip_prefix(b"llvm.") {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::attachments::Attachments;
+use super::attributes::refuse_untranslated;
 use super::call::Call;
 use super::symbols::alignment;
 use super::{Exporter, Made};
@@ -52,6 +53,10 @@ impl<'c> Exporter<'c> {
     }
 
     fn new_form(&mut self, op: OpRef<'c>) -> Made<Form<'c>> {
+        refuse_untranslated(self.cx, op.attrs())?;
+        if op.has_attr("rt.shield") {
+            return Err("the operand of an 'rt.shield' must be the constant that its mark is about".into());
+        }
         let instruction = tables::instruction_of(op.opcode());
         let mut form = Form { attachments: self.attachments(op)?, ..Form::default() };
         form.details.opcode = tables::opcode_to_llvm(op.opcode());

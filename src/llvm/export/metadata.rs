@@ -63,6 +63,25 @@ impl<'c> Exporter<'c> {
         self.node(self.cx.as_node(attr).ok_or("expected the number of a metadata node")?)
     }
 
+    /// Whether a node is debug info that the text's lost locations take with them. LLVM removes the rest.
+    pub(super) fn is_stripped(&self, node: Option<Node>) -> bool {
+        let class = |node| self.module.metadata.class(node);
+        self.has_lost_locations && node.is_some_and(|node| !matches!(class(node), Class::Tuple | Class::Location))
+    }
+
+    /// Whether a field names a symbol that a pass has removed. As in LLVM, metadata keeps none alive.
+    fn is_lost_symbol(&self, field: Field) -> bool {
+        let Field::Constant(constant) = field else { return false };
+        self.cx.as_symbol(constant).is_some_and(|name| !self.symbols.contains_key(&name))
+    }
+
+    /// An attachment such as `callees` or `associated` is not true without each of its symbols.
+    pub(super) fn has_lost_symbol(&self, node: Option<Node>) -> bool {
+        let table = &self.module.metadata;
+        let tuple = node.filter(|&node| table.class(node) == Class::Tuple);
+        tuple.is_some_and(|tuple| table.fields(tuple).iter().any(|&field| self.is_lost_symbol(field)))
+    }
+
     /// A node, string or constant as an attribute spells an operand.
     pub(super) fn operand_attr(&mut self, attr: Attr) -> Made<sys::Metadata<'c>> {
         match (self.cx.entry(attr, "node"), self.cx.as_bytes(attr)) {
@@ -132,6 +151,7 @@ impl<'c> Exporter<'c> {
         let (mut operands, mut later) = (SmallVec::<[_; 20]>::with_capacity(fields.len()), SmallVec::<[_; 8]>::new());
         for (index, &field) in (0..).zip(&fields) {
             operands.push(match field {
+                _ if self.is_lost_symbol(field) || (class == Class::Tuple && self.is_stripped(field.as_node())) => None,
                 Field::Node(operand) if identity == Identity::Distinct && self.nodes.state(operand)? != State::Made => {
                     later.push((index, operand));
                     // It is not null, because some classes drop null operands at the end.

@@ -104,6 +104,7 @@ struct Exporter<'c> {
     context: sys::Context<'c>,
     is_imported: bool,
     keeps_names: bool,
+    has_lost_locations: bool,
     types: SecondaryMap<Type, Option<sys::Type<'c>>>,
     symbols: FxHashMap<Str, symbols::Symbol<'c>>,
     /// The blocks whose address can be taken, by function and tag.
@@ -126,13 +127,16 @@ struct Exporter<'c> {
 
 impl<'c> Exporter<'c> {
     fn new(module: &'c Module, target: sys::Module<'c>, options: &ExportOptions) -> Self {
+        let cx = module.context();
         Self {
             module,
-            cx: module.context(),
+            cx,
             target,
             context: target.context(),
             is_imported: module.is_imported(),
             keeps_names: module.is_imported() || options.keep_names,
+            has_lost_locations: module.attr("rt.locations").is_some()
+                && cx.entry(cx.loc_fields(module.loc), "rt.locations").is_none(),
             types: SecondaryMap::new(),
             symbols: FxHashMap::default(),
             tagged_blocks: FxHashMap::default(),
@@ -154,9 +158,7 @@ impl<'c> Exporter<'c> {
         self.header().map_err(|message| module.own_error(message))?;
         self.export_symbols()?;
         self.named_metadata().map_err(|message| module.own_error(message))?;
-        if module.attr("rt.locations").is_some()
-            && self.cx.entry(self.cx.loc_fields(module.loc), "rt.locations").is_none()
-        {
+        if self.has_lost_locations {
             self.target.strip_debug_info();
             self.warnings.push(Diagnostic::warning(
                 "the text has lost its locations, so the module is exported without debug info; \
@@ -171,6 +173,7 @@ impl<'c> Exporter<'c> {
         let text = |name| module.attr(name).and_then(|attr| cx.as_bytes(attr)).unwrap_or_default();
         let texts =
             |name| module.attr(name).into_iter().flat_map(|list| cx.items(list)).filter_map(|&item| cx.as_bytes(item));
+        attributes::refuse_untranslated(cx, module.attrs)?;
         self.target.set_source_filename(source_filename(module));
         self.target
             .set_triple(&CString::new(text("llvm.target_triple")).map_err(|_| "the target triple has a NUL in it")?);
@@ -188,7 +191,8 @@ impl<'c> Exporter<'c> {
             let name =
                 cx.entry(named, "name").and_then(|name| cx.as_bytes(name)).ok_or("named metadata has no name")?;
             let nodes = cx.entry(named, "nodes").map_or(&[][..], |nodes| cx.items(nodes));
-            let nodes = nodes.iter().map(|&node| self.node_attr(node)).collect::<Made<Vec<_>>>()?;
+            let kept: Vec<_> = nodes.iter().filter(|&&node| !self.is_stripped(cx.as_node(node))).collect();
+            let nodes = kept.into_iter().map(|&node| self.node_attr(node)).collect::<Made<Vec<_>>>()?;
             self.target.add_named_metadata(Bytes::new(name), Slice::new(&nodes));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attributes::convention;
+use super::attributes::{convention, refuse_untranslated};
 use super::expressions::Constants;
 use super::function::FunctionExporter;
 use super::{Exporter, Made};
@@ -15,6 +15,8 @@ use crate::llvm::tables::{self, HOLDER, STRUCTORS};
 const EXTERNAL: u8 = 0;
 const APPENDING: u8 = 6;
 const EXTERN_WEAK: u8 = 9;
+const DLL_IMPORT: u8 = 1;
+const HIDDEN: u8 = 1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol<'c> {
@@ -107,7 +109,8 @@ impl<'c> Exporter<'c> {
         for holder in self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == Opcode::Comdat) {
             for selector in holder.walk().skip(1) {
                 let path = [holder, selector].map(|op| op.symbol_name().unwrap_or(Str::EMPTY));
-                if !names.insert(path[1]) {
+                // `mlir-opt --llvm-add-comdats` states again the comdats that imported functions already have.
+                if !names.insert(path[1]) && !self.is_imported {
                     let message = "comdat selection symbols must be unique even in different comdat regions";
                     return Err(Diagnostic::error(message).at(selector));
                 }
@@ -120,6 +123,7 @@ impl<'c> Exporter<'c> {
     /// Makes a symbol that refers to nothing yet. A holder makes none.
     fn declare(&mut self, body: &'c Body, comdats: &Comdats) -> Made<Option<sys::Value<'c>>> {
         let root = body.root();
+        refuse_untranslated(self.cx, root.attrs())?;
         let (kind, type_name) = match root.opcode() {
             Opcode::Func => (SymbolKind::Function, "function_type"),
             Opcode::Global => (SymbolKind::Variable, "global_type"),
@@ -303,14 +307,20 @@ fn common_parts(root: OpRef<'_>) -> Made<sys::Symbol<'_>> {
     let sanitizers =
         root.items_attr("rt.sanitizer").iter().map(|&word| position(root, "rt.sanitizer", word, tables::SANITIZERS));
     let tls_model = word_number(root, "rt.tls_model", tables::TLS_MODELS)?;
+    let dll_storage = word_number(root, "rt.dll", tables::DLL_STORAGE)?;
+    // MLIR cannot see that a symbol crosses a DLL's border, where a default visibility does not apply.
+    let visibility = match (dll_storage, enums::VISIBILITY.of(root, "visibility_") as u8) {
+        (DLL_IMPORT, _) | (1.., HIDDEN) => 0,
+        (_, stated) => stated,
+    };
     Ok(sys::Symbol {
         section: text("section"),
         partition: text("rt.partition"),
         alignment: alignment(root)?,
         linkage: enums::LINKAGE.of(root, "linkage") as u8,
-        visibility: enums::VISIBILITY.of(root, "visibility_") as u8,
+        visibility,
         unnamed_addr: enums::UNNAMED_ADDR.of(root, "unnamed_addr") as u8,
-        dll_storage: word_number(root, "rt.dll", tables::DLL_STORAGE)?,
+        dll_storage,
         tls_model: if root.has_attr("thread_local_") { tls_model.max(1) } else { 0 },
         sanitizers: sanitizers.into_iter().try_fold(0, |bits, bit| bit.map(|bit| bits | 1 << bit))?,
         dso_local: root.has_attr("dso_local"),

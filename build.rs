@@ -2,6 +2,7 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-env=RTRANSLATE_HOST={}", std::env::var("TARGET").expect("cargo names the target"));
     #[cfg(feature = "llvm")]
     shim::build();
 }
@@ -30,7 +31,7 @@ mod shim {
                 "rtranslate needs LLVM 22 with its headers and shared library, and a C++ compiler.",
                 "On Debian or Ubuntu, run `apt-get install llvm-22-dev g++`.",
                 &format!("Elsewhere, install LLVM 22 and set {PREFIX} to the folder that holds its bin/llvm-config."),
-                "With `--no-default-features`, the IR, text and passes build without LLVM.",
+                "With `--no-default-features --features cli`, the IR, text and passes build without LLVM.",
             ] {
                 println!("cargo::error={line}");
             }

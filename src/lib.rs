@@ -21,6 +21,9 @@
 //!
 //! `docs/library.md` is a tour of the API, and `examples/` has whole programs.
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some steps serve only the command"))]
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
@@ -35,6 +38,7 @@ mod normalize;
 pub mod pass;
 mod source;
 pub mod text;
+mod threads;
 mod verify;
 
 pub use diagnostic::{Diagnostic, Error, Position, Result, Severity};

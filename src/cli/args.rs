@@ -1,7 +1,8 @@
 //! The flags, and the rules about which go together.
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
+use std::fs::File;
+use std::io::{IsTerminal, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
@@ -9,9 +10,10 @@ use clap::error::ErrorKind;
 use clap::{ArgAction, ColorChoice, Command, CommandFactory, FromArgMatches, Parser};
 
 use super::expect::Strictness;
-use super::format::Emit;
+use super::format::{self, Emit};
 use super::passes::PassArgs;
 use super::{backend, spelling, split};
+use crate::Source;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +34,10 @@ Long flags also work with one dash. The exit status is 0 when done, 1 for bad in
 pub(super) struct Args {
     /// Dialect text (.mlir), LLVM IR (.ll) or bitcode (.bc), and objects or libraries to link; `-` or none means stdin
     #[arg(value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
+    /// Those of the inputs that are native code already, once they are sorted out.
+    #[arg(skip)]
+    link_inputs: Vec<PathBuf>,
 
     /// Read LLVM IR or bitcode, and write dialect text
     #[arg(long, help_heading = "What to do")]
@@ -148,11 +153,15 @@ pub(super) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// Whether a file goes to the linker as it is.
+/// Whether a file goes to the linker as it is. A build with `-flto` leaves bitcode in its objects.
 fn is_link_input(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_versioned = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.').ends_with(".so");
-    is_versioned || [".o", ".obj", ".a", ".lib", ".dylib"].iter().any(|extension| name.ends_with(extension))
+    let is_bitcode = || {
+        let mut start = Vec::new();
+        let read = |file: File| file.take(4).read_to_end(&mut start);
+        path.is_file() && File::open(path).and_then(read).is_ok() && Source::new("", start).is_bitcode()
+    };
+    let extension = format::extension(path).unwrap_or_default();
+    ["o", "obj", "a", "lib", "so", "dylib"].contains(&extension.as_str()) && !is_bitcode()
 }
 
 impl Args {
@@ -163,7 +172,8 @@ impl Args {
         command.build();
         spelling::normalize(&command, &mut words);
         let parsed = Self::from_arg_matches(&command.get_matches_from(words));
-        let args = parsed.unwrap_or_else(|error| error.format(&mut self::command()).exit());
+        let mut args = parsed.unwrap_or_else(|error| error.format(&mut self::command()).exit());
+        args.link_inputs = args.inputs.extract_if(.., |path| is_link_input(path)).collect();
         args.check().unwrap_or_else(|message| refuse(message));
         args
     }
@@ -173,23 +183,25 @@ impl Args {
         if self.out_dir.is_some() && (modules == 0 || self.modules().any(|path| path == "-")) {
             return Err("--out-dir names each output after its input, so the inputs must be files".into());
         }
-        if modules > 1 && !self.is_batch() {
-            return Err("several inputs need --out-dir, which gets an output for each".into());
+        if self.testing.split_input_file.is_some() && emit.is_binary() && emit != Emit::Bc {
+            return Err("--split-input-file joins the outputs, so they must be text or bitcode".into());
         }
-        if self.testing.split_input_file.is_some() && emit.is_binary() {
-            return Err("--split-input-file joins the outputs, so they must be text".into());
+        let is_testing = self.testing.split_input_file.is_some() || self.testing.verify_diagnostics.is_some();
+        if modules > 1 && is_testing && !self.is_batch() {
+            return Err("--split-input-file and --verify-diagnostics take one input, or --out-dir".into());
         }
+        Emit::check_name(self)?;
         self.native.check(self)
     }
 
     /// The inputs to translate.
     pub(super) fn modules(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().map(PathBuf::as_path).filter(|path| !is_link_input(path))
+        self.inputs.iter().map(PathBuf::as_path)
     }
 
     /// The others.
     pub(super) fn link_inputs(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().map(PathBuf::as_path).filter(|path| is_link_input(path))
+        self.link_inputs.iter().map(PathBuf::as_path)
     }
 
     pub(super) fn is_batch(&self) -> bool {

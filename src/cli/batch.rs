@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args) -> u8 {
 
     let mut failed = Vec::new();
     let work = |index: usize| {
-        Job::new(args, Some(tasks[index].input), tasks[index].output.as_deref()).run(Some(workers / at_once))
+        Job::new(args, vec![tasks[index].input], tasks[index].output.as_deref()).run(Some(workers / at_once))
     };
     let outcome = process::for_each_isolated(tasks.len(), at_once, work, |index, status, messages| {
         progress.suspend(|| relay(tasks[index].input, status, messages));

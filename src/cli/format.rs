@@ -18,10 +18,11 @@ pub(super) enum Emit {
     Asm,
     Obj,
     Exe,
+    Shared,
 }
 
 /// The first extension of each kind is the one that `--out-dir` gives.
-const EXTENSIONS: [(&str, Emit); 9] = [
+const EXTENSIONS: &[(&str, Emit)] = &[
     ("mlir", Emit::Mlir),
     ("ll", Emit::Ll),
     ("bc", Emit::Bc),
@@ -31,12 +32,46 @@ const EXTENSIONS: [(&str, Emit); 9] = [
     ("obj", Emit::Obj),
     ("", Emit::Exe),
     ("exe", Emit::Exe),
+    ("so", Emit::Shared),
+    ("dylib", Emit::Shared),
+    ("dll", Emit::Shared),
 ];
+
+/// Extensions that promise what we do not write, each with the way to get it.
+const FOREIGN_EXTENSIONS: &[(&str, &str)] = &[
+    ("mlirbc", "MLIR bytecode; `mlir-opt --emit-bytecode` makes that of dialect text"),
+    ("a lib", "an archive; `ar` makes that of objects"),
+    ("cubin fatbin", "code for an NVIDIA GPU; `ptxas` makes that of PTX"),
+    ("ptx hsaco", "code for a GPU; ask for it with --emit=asm or --emit=obj"),
+    ("wasm wat", "WebAssembly; ask for it with --emit=obj, --emit=exe or --emit=asm"),
+    ("spv", "SPIR-V; ask for it with --emit=obj"),
+    ("elf", "native code; ask for it with --emit=obj or --emit=exe"),
+];
+
+/// The extension that tells a file's kind, in lower case: `so` for `libm.so.6`.
+pub(super) fn extension(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    let is_versioned = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.').ends_with(".so");
+    if is_versioned { Some("so".into()) } else { Some(path.extension()?.to_string_lossy().to_ascii_lowercase()) }
+}
 
 impl Emit {
     fn of_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        EXTENSIONS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|&(_, emit)| emit)
+        if path.file_name()? == "a.out" {
+            return Some(Self::Exe);
+        }
+        let extension = extension(path)?;
+        EXTENSIONS.iter().find(|row| row.0 == extension).map(|row| row.1)
+    }
+
+    /// Refuses an output whose name promises a format that it would not get.
+    pub(super) fn check_name(args: &Args) -> Result<(), String> {
+        let is_chosen = args.emit.is_some() || args.llvm_text || args.object;
+        let Some(extension) = args.output.as_deref().and_then(extension).filter(|_| !is_chosen) else { return Ok(()) };
+        match FOREIGN_EXTENSIONS.iter().find(|row| row.0.split(' ').any(|known| known == extension)) {
+            Some((_, meaning)) => Err(format!("an output that ends in '.{extension}' stands for {meaning}")),
+            None => Ok(()),
+        }
     }
 
     /// A flag decides, or else the extension, unless `--import-llvm` or `--export-llvm` rules that out.
@@ -54,7 +89,12 @@ impl Emit {
     }
 
     pub(super) fn is_binary(self) -> bool {
-        matches!(self, Self::Bc | Self::Obj | Self::Exe)
+        matches!(self, Self::Bc | Self::Obj | Self::Exe | Self::Shared)
+    }
+
+    /// Whether one file of this kind can hold several modules, one after another.
+    pub(super) fn has_pieces(self) -> bool {
+        matches!(self, Self::Mlir | Self::Ll | Self::Bc)
     }
 }
 

@@ -1,11 +1,12 @@
 //! One file's way from input to output.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::args::{Args, cores};
 use super::backend::{self, process};
-use super::format::{Emit, Language};
+use super::format::Emit;
+use super::input::{self, Input, STDIN};
 use super::output::Output;
 use super::steps::{Step, Steps};
 use super::{FAILED, expect, report, split};
@@ -46,32 +47,36 @@ impl From<io::Error> for Failure {
 pub(super) struct Job<'a> {
     pub args: &'a Args,
     pub emit: Emit,
-    input: Option<&'a Path>,
+    /// At least one; `-` is standard input.
+    inputs: Vec<&'a Path>,
     output: Option<&'a Path>,
+    /// Whether the output has several pieces, each translated alone.
+    has_pieces: bool,
     /// What has been found and not yet reported.
     pub diagnostics: Vec<Diagnostic>,
     pub steps: Steps,
     has_failed: bool,
 }
 
-fn name_of(path: Option<&Path>, stream: &str) -> String {
-    path.map_or_else(|| stream.to_owned(), |path| path.display().to_string())
-}
-
-fn start_workers(count: usize) {
-    // This fails if the pool is already there, which is as good.
-    _ = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(WORKER_STACK).build_global();
+/// What messages call a file, or the stream that `-` stands for.
+fn name_of(path: &Path, stream: &str) -> String {
+    if path == "-" { stream.to_owned() } else { path.display().to_string() }
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn new(args: &'a Args, input: Option<&'a Path>, output: Option<&'a Path>) -> Self {
-        let [input, output] = [input, output].map(|path| path.filter(|&path| path != "-"));
-        let steps = Steps::new(name_of(input, "<stdin>"));
-        Self { args, emit: Emit::choose(args), input, output, diagnostics: Vec::new(), steps, has_failed: false }
+    /// With no inputs it reads standard input.
+    pub(super) fn new(args: &'a Args, mut inputs: Vec<&'a Path>, output: Option<&'a Path>) -> Self {
+        if inputs.is_empty() {
+            inputs.push(Path::new("-"));
+        }
+        let (emit, steps) = (Emit::choose(args), Steps::new(name_of(inputs[0], STDIN)));
+        let output = output.filter(|&path| path != "-");
+        Self { args, emit, inputs, output, has_pieces: false, diagnostics: Vec::new(), steps, has_failed: false }
     }
 
+    /// The name of the first input.
     pub(super) fn input_name(&self) -> String {
-        name_of(self.input, "<stdin>")
+        name_of(self.inputs[0], STDIN)
     }
 
     /// Does the work, by default with up to a thread for each core. Returns the exit status.
@@ -82,7 +87,8 @@ impl<'a> Job<'a> {
             Err(Failure::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {}
             Err(Failure::Output(cause)) => {
                 let error = Diagnostic::error(format!("cannot write the output: {cause}"));
-                self.diagnostics.push(error.at_position(Position::new(name_of(self.output, "<stdout>"), 0, 0)));
+                let name = name_of(self.output.unwrap_or(Path::new("-")), "<stdout>");
+                self.diagnostics.push(error.at_position(Position::new(name, 0, 0)));
             }
         }
         self.finish();
@@ -107,36 +113,26 @@ impl<'a> Job<'a> {
         report::report(&found);
     }
 
-    fn read(&self) -> Result<Source, Error> {
-        let Some(path) = self.input else {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes).map_err(|cause| Diagnostic::error(format!("cannot read: {cause}")))?;
-            return Ok(Source::new(self.input_name(), bytes));
-        };
-        Source::read(path)
-    }
-
     fn translate_file(&mut self, threads: Option<usize>) -> Result<(), Failure> {
         self.steps.begin(Step::sound("read the file"));
-        let source = self.read()?;
-        start_workers(threads.unwrap_or_else(|| cores().min(1 + source.bytes().len() / BYTES_PER_WORKER)));
-        let language = Language::choose(self.args, &source)?;
+        let mut inputs = Vec::new();
+        for path in &self.inputs {
+            inputs.extend(input::read(path, self.args)?);
+        }
+        let size: usize = inputs.iter().map(|input| input.source.bytes().len()).sum();
+        let workers = threads.unwrap_or_else(|| cores().min(1 + size / BYTES_PER_WORKER));
+        crate::threads::start(rayon::ThreadPoolBuilder::new().num_threads(workers).stack_size(WORKER_STACK));
         let mut output = Output::open(self.output)?;
         if self.emit.is_binary() && output.is_terminal() {
             return Err(io::Error::other("it is binary and this is a terminal; name a file with -o").into());
         }
-        let pieces = match &self.args.testing.split_input_file {
-            Some(marker) => split::pieces(&source, marker),
-            None => vec![source],
-        };
-        for (index, piece) in pieces.into_iter().enumerate() {
-            if let Some(marker) = self.output_marker().filter(|_| index > 0) {
-                writeln!(output, "{marker}")?;
-            }
-            self.translate_piece(piece, language, &mut output)?;
-            output.flush()?;
-            self.steps.begin(Step::sound("finish"));
-            self.report();
+        let stay_apart = self.inputs.len() == 1 && self.emit.has_pieces() && !self.args.native.runs();
+        self.has_pieces = inputs.len() > 1 && (stay_apart || self.args.testing.split_input_file.is_some());
+        if self.has_pieces {
+            self.translate_pieces(inputs, &mut output)?;
+        } else {
+            self.translate_piece(inputs, &mut output)?;
+            self.end_piece(&mut output)?;
         }
         if !self.has_failed {
             output.commit()?;
@@ -144,15 +140,49 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn output_marker(&self) -> Option<&'a str> {
-        let usual = (self.emit == Emit::Mlir && !self.args.roundtrip).then_some(split::MARKER);
-        self.args.testing.output_split_marker.as_deref().or(usual).filter(|marker| !marker.is_empty())
+    fn translate_pieces(&mut self, inputs: Vec<Input>, output: &mut Output) -> io::Result<()> {
+        for (index, input) in inputs.into_iter().enumerate() {
+            if let Some(marker) = self.output_marker().filter(|_| index > 0) {
+                writeln!(output, "{marker}")?;
+            }
+            if self.emit == Emit::Bc {
+                let mut piece = Output::in_memory();
+                self.translate_piece(vec![input], &mut piece)?;
+                output.write_all(split::bitcode_piece(&piece.into_bytes(), index))?;
+            } else {
+                self.translate_piece(vec![input], output)?;
+            }
+            self.end_piece(output)?;
+        }
+        Ok(())
     }
 
-    /// Errors in the piece join the job's diagnostics, and do not stop the next piece.
-    fn translate_piece(&mut self, source: Source, language: Language, output: &mut Output) -> io::Result<()> {
-        let expectations = self.args.testing.verify_diagnostics.map(|strictness| (source.clone(), strictness));
-        match backend::translate(self, source, language, output) {
+    fn end_piece(&mut self, output: &mut Output) -> io::Result<()> {
+        output.flush()?;
+        self.steps.begin(Step::sound("finish"));
+        self.report();
+        Ok(())
+    }
+
+    fn output_marker(&self) -> Option<String> {
+        let testing = &self.args.testing;
+        match self.emit {
+            _ if self.args.roundtrip || self.emit.is_binary() => None,
+            _ if testing.output_split_marker.is_some() => {
+                testing.output_split_marker.clone().filter(|it| !it.is_empty())
+            }
+            Emit::Mlir if testing.split_input_file.is_some() => Some(split::MARKER.to_owned()),
+            _ if testing.split_input_file.is_some() => None,
+            Emit::Mlir => Some(split::NEXT_MODULE.to_owned()),
+            _ => Some(format!("; {}", split::NEXT_MODULE)),
+        }
+    }
+
+    /// Makes one piece of the output. Its errors join the job's diagnostics, and do not stop the next piece.
+    fn translate_piece(&mut self, inputs: Vec<Input>, output: &mut Output) -> io::Result<()> {
+        let strictness = self.args.testing.verify_diagnostics;
+        let expectations = strictness.map(|strictness| (inputs[0].source.clone(), strictness));
+        match backend::translate(self, inputs, output) {
             Ok(()) => {}
             Err(Failure::Input(error)) => self.diagnostics.extend(error.into_diagnostics()),
             Err(Failure::Output(cause)) => return Err(cause),
@@ -166,7 +196,7 @@ impl<'a> Job<'a> {
 
     /// Whether the process ends soon after this input, at the first error, so that nothing need be freed.
     pub(super) fn is_single(&self) -> bool {
-        self.args.testing.split_input_file.is_none() && self.args.testing.verify_diagnostics.is_none()
+        !self.has_pieces && self.args.testing.verify_diagnostics.is_none()
     }
 
     /// Frees something only if more work follows.
@@ -188,7 +218,7 @@ impl<'a> Job<'a> {
         Ok(module)
     }
 
-    pub(super) fn run_passes(&mut self, module: &mut Module, index_width: Option<u32>) -> Result<(), Error> {
+    pub(super) fn run_passes(&mut self, module: &mut Module) -> Result<(), Error> {
         let pipeline = &self.args.passes.pipeline;
         if pipeline.is_empty() {
             return Ok(());
@@ -196,7 +226,8 @@ impl<'a> Job<'a> {
         // A pass may write a report, and may rely on the module being valid.
         process::await_check();
         self.steps.begin(Step::sound("between passes"));
-        let report = pipeline.run(module, &RunOptions { verify_each: self.args.testing.verify_each, index_width })?;
+        let report = pipeline
+            .run(module, &RunOptions { verify_each: self.args.testing.verify_each, ..RunOptions::default() })?;
         self.diagnostics.extend(report.warnings);
         self.steps.itemize(report.timings.into_iter().map(|timing| (timing.pass, timing.duration)));
         Ok(())

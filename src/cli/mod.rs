@@ -11,6 +11,7 @@ mod backend;
 mod batch;
 mod expect;
 mod format;
+mod input;
 mod job;
 mod output;
 mod passes;
@@ -53,6 +54,10 @@ fn choose_colour(choice: clap::ColorChoice) {
 
 fn fail_on_panic(panic: &PanicHookInfo<'_>) {
     let place = panic.location().map(ToString::to_string).unwrap_or_default();
+    // A panic is the only way in which `stacker` reports that it got no memory.
+    if place.contains("stacker") {
+        process::fail_with(&[b"there is no memory for a stack; see the limits that `ulimit -v` and `ulimit -d` show"]);
+    }
     let mut details = format!("{} ({place})", panic.payload_as_str().unwrap_or_default());
     let backtrace = Backtrace::capture();
     if backtrace.status() == BacktraceStatus::Captured {
@@ -71,7 +76,7 @@ fn run(args: &Args) -> u8 {
     if args.is_batch() {
         return batch::run(args);
     }
-    Job::new(args, args.modules().next(), args.output.as_deref()).run(args.threads())
+    Job::new(args, args.modules().collect(), args.output.as_deref()).run(args.threads())
 }
 
 /// What a flag that needs no input asks for.

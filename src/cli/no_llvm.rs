@@ -2,6 +2,7 @@
 
 use super::args::Args;
 use super::format::{Emit, Language};
+use super::input::Input;
 use super::job::{Failure, Job};
 use super::output::Output;
 use crate::{Diagnostic, Source};
@@ -18,6 +19,10 @@ impl NativeArgs {
         if is_text_only { Ok(()) } else { Err(format!("that needs LLVM, {ADVICE}")) }
     }
 
+    pub(super) fn runs(&self) -> bool {
+        false
+    }
+
     pub(super) fn reference_text(&self) -> Option<String> {
         None
     }
@@ -28,17 +33,16 @@ pub(super) fn describe() -> String {
     "without LLVM".to_owned()
 }
 
-pub(super) fn translate(
-    job: &mut Job<'_>,
-    source: Source,
-    language: Language,
-    output: &mut Output,
-) -> Result<(), Failure> {
-    if language == Language::Llvm {
-        return Err(Diagnostic::error(format!("reading LLVM IR needs LLVM, {ADVICE}")).into());
-    }
+pub(super) fn module_count(_: &Source) -> usize {
+    1
+}
+
+pub(super) fn translate(job: &mut Job<'_>, inputs: Vec<Input>, output: &mut Output) -> Result<(), Failure> {
+    let Ok([Input { source, language: Language::Dialect, .. }]) = <[Input; 1]>::try_from(inputs) else {
+        return Err(Diagnostic::error(format!("reading LLVM IR and linking modules need LLVM, {ADVICE}")).into());
+    };
     let mut module = job.parse(source)?;
-    job.run_passes(&mut module, None)?;
+    job.run_passes(&mut module)?;
     Ok(job.print(module, output)?)
 }
 

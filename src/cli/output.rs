@@ -39,6 +39,7 @@ enum Destination {
         temporary: Temporary,
         path: PathBuf,
     },
+    Memory(Vec<u8>),
 }
 
 /// One output, which becomes visible only if all checks pass.
@@ -52,13 +53,43 @@ fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
         _ => {}
     }
+    let is_descriptor = |path: &Path| {
+        let folder = path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        folder.is_some_and(|folder| {
+            folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
+        })
+    };
     let mut path = path.to_owned();
-    while !path.starts_with("/proc") && !path.starts_with("/dev/fd") {
+    while !is_descriptor(&path) {
         let Ok(target) = fs::read_link(&path) else { return Ok(Some(path)) };
         path.pop();
         path.push(target);
     }
     Ok(None)
+}
+
+/// Gives a file the owner and the permissions of the one that it replaces. Set-user-ID and set-group-ID were granted to
+/// the old contents, so they go.
+#[cfg(unix)]
+fn take_place_of(file: &File, old: &fs::Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    let (new, mut mode) = (file.metadata()?, old.mode() & 0o777);
+    if new.uid() != old.uid() {
+        let explain = |cause| io::Error::other(format!("it is another user's, and would become yours: {cause}"));
+        fchown(file, Some(old.uid()), None).map_err(explain)?;
+    }
+    if new.gid() != old.gid() && fchown(file, None, Some(old.gid())).is_err() {
+        // What the old group was allowed is not for another.
+        mode &= 0o707 | (mode & 0o007) << 3;
+    }
+    // Some file systems have no permissions to keep.
+    _ = file.set_permissions(fs::Permissions::from_mode(mode));
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn take_place_of(file: &File, old: &fs::Metadata) -> io::Result<()> {
+    file.set_permissions(old.permissions())
 }
 
 impl Output {
@@ -70,10 +101,18 @@ impl Output {
         };
         let (file, temporary) = Temporary::create(path.parent().unwrap_or(&path), ".tmp")?;
         if let Ok(old) = fs::metadata(&path) {
-            // Some file systems have no permissions to keep.
-            _ = file.set_permissions(old.permissions());
+            take_place_of(&file, &old)?;
         }
         Ok(Self(Destination::File { file, temporary, path }))
+    }
+
+    pub(super) fn in_memory() -> Self {
+        Self(Destination::Memory(Vec::new()))
+    }
+
+    /// What was written to an output in memory.
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        if let Destination::Memory(bytes) = self.0 { bytes } else { Vec::new() }
     }
 
     fn stream(out: impl Write + IsTerminal + 'static) -> Self {
@@ -98,7 +137,7 @@ impl Output {
         process::await_check();
         self.flush()?;
         match self.0 {
-            Destination::Stream { .. } => Ok(()),
+            Destination::Stream { .. } | Destination::Memory(_) => Ok(()),
             Destination::File { file, temporary, path } => {
                 drop(file);
                 Ok(temporary.path.persist(path)?)
@@ -113,6 +152,7 @@ impl Output {
                 out
             }
             Destination::File { file, .. } => file,
+            Destination::Memory(bytes) => bytes,
         }
     }
 }

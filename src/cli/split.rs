@@ -5,11 +5,13 @@ use memchr::{memchr_iter, memmem};
 use crate::Source;
 
 pub(super) const MARKER: &str = "// -----";
+/// The line between the modules of one bitcode file, in its text. We split there unasked, and MLIR's tools when asked.
+pub(super) const NEXT_MODULE: &str = "// next module // -----";
 
 /// The pieces between the lines that end in `marker`. In LLVM IR that line is `; // -----`, whose `;` does no harm.
 pub(super) fn pieces(source: &Source, marker: &str) -> Vec<Source> {
     let text = source.bytes();
-    if marker.is_empty() || source.is_bitcode() {
+    if marker.is_empty() {
         return vec![source.clone()];
     }
     let (mut pieces, mut start, mut lines) = (Vec::new(), 0, 0);
@@ -24,6 +26,14 @@ pub(super) fn pieces(source: &Source, marker: &str) -> Vec<Source> {
             start = next;
         }
     }
-    pieces.push(piece(&text[start..], lines));
+    pieces.push(if pieces.is_empty() { source.clone() } else { piece(&text[start..], lines) });
     pieces
+}
+
+/// What a bitcode file of one module adds to a file of several, which has one signature and none of Apple's wrappers.
+pub(super) fn bitcode_piece(file: &[u8], index: usize) -> &[u8] {
+    let field =
+        |at: usize| file.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&it| u32::from_le_bytes(it) as usize);
+    let bare = if field(0) == 0x0B17_C0DE { &file[field(8)..][..field(12)] } else { file };
+    bare.get(if index == 0 { 0 } else { 4 }..).unwrap_or_default()
 }

@@ -32,6 +32,12 @@ impl Steps {
         Self { file, current: None, durations: Vec::new() }
     }
 
+    /// Names the file that the next steps work on.
+    #[cfg(feature = "llvm")]
+    pub(super) fn set_file(&mut self, file: &str) {
+        file.clone_into(&mut self.file);
+    }
+
     /// Ends the current step and begins another.
     pub(super) fn begin(&mut self, step: Step) {
         self.end();

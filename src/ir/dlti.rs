@@ -28,6 +28,12 @@ impl Context {
         named.chain(typed).filter_map(Result::transpose)
     }
 
+    /// LLVM's string for the `#dlti.dl_spec` among the attributes of a module, unless it would be empty.
+    pub(crate) fn layout_spec(&self, attrs: Attr) -> Option<String> {
+        let parts: Vec<_> = self.layout_parts(self.entry(attrs, "dlti.dl_spec")?).flatten().collect();
+        (!parts.is_empty()).then(|| parts.join("-"))
+    }
+
     fn named_part(&self, key: &str, value: Attr) -> Part {
         let unsupported = || format!("unsupported data layout key \"{key}\" or value for it");
         let numbered = |prefix: &str, number: Option<Attr>| {

@@ -2,12 +2,10 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::target::{self, LAYOUT, TRIPLE};
 use super::{Attr, Context, Module, Type, TypeData};
-
-/// A module with no layout gets its target's when it is compiled, and 64-bit targets align more than LLVM's default.
-const USUAL: &str = "i64:64-i128:128";
 
 #[derive(Clone, Copy, Debug)]
 struct PointerSpec {
@@ -36,8 +34,7 @@ struct StructLayout {
     offsets: Vec<u64>,
 }
 
-/// A module's data layout. What the layout leaves unsaid has LLVM's default. A module with no layout at all is taken
-/// to be for a little-endian 64-bit target.
+/// A module's data layout. A module that states none has that of its triple, or else the host's.
 ///
 /// Sizes, alignments and offsets are in bytes. They are `None` for a type whose size is not fixed or not known.
 #[derive(Debug)]
@@ -57,16 +54,25 @@ pub struct DataLayout {
 }
 
 impl DataLayout {
-    /// The layout that a module states.
+    /// The layout of a module.
     pub fn of(module: &Module) -> Self {
-        Self::stated_in(module.context(), module.attrs).unwrap_or_else(|| Self::parse(module.context(), USUAL))
+        let cx = module.context();
+        Self::stated_in(cx, module.attrs).unwrap_or_else(|| Self::parse(cx, target::host_layout()))
     }
 
-    /// The layout among the attributes of a module, if there is one.
+    /// The layout that the attributes of a module state or imply, if they say anything of one.
     pub(crate) fn stated_in(cx: &Context, attrs: Attr) -> Option<Self> {
-        let text = cx.entry(attrs, "llvm.data_layout").and_then(|attr| Some(cx.text(cx.as_str(attr)?).into_owned()));
-        let spec = || Some(cx.layout_parts(cx.entry(attrs, "dlti.dl_spec")?).flatten().collect::<Vec<_>>().join("-"));
-        text.or_else(spec).filter(|text| !text.is_empty()).map(|text| Self::parse(cx, &text))
+        if let Some(text) = target::statement(cx, attrs, LAYOUT) {
+            return Some(Self::parse(cx, &text));
+        }
+        let implied = target::statement(cx, attrs, TRIPLE).map(|triple| target::layout_of_triple(&triple));
+        let Some(spec) = cx.layout_spec(attrs) else { return implied.map(|text| Self::parse(cx, text)) };
+        // A `#dlti.dl_spec` often has only a few entries. The target supplies the rest, unless they contradict it.
+        let mut layout = Self::parse(cx, implied.unwrap_or_else(target::host_layout));
+        let basics = |layout: &Self| (layout.big_endian, layout.pointer_width(0));
+        let expected = basics(&layout);
+        spec.split('-').for_each(|part| layout.read_part(part));
+        Some(if basics(&layout) == expected { layout } else { Self::parse(cx, &spec) })
     }
 
     /// Reads LLVM's spelling. Refusing a malformed one is the verifier's job.
@@ -227,6 +233,39 @@ impl DataLayout {
         let layout = lay_out();
         self.structs.write().unwrap_or_else(PoisonError::into_inner).insert(ty, layout.clone());
         layout
+    }
+}
+
+/// Comparing layouts.
+impl DataLayout {
+    /// A way in which the module's memory would look different under `other`, if there is one.
+    #[cfg_attr(not(feature = "llvm"), allow(dead_code))]
+    pub(crate) fn conflict(&self, other: &Self, module: &Module) -> Option<String> {
+        if self.big_endian != other.big_endian {
+            return Some("the byte order differs".into());
+        }
+        let cx = &self.cx;
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![Type::PTR]);
+        for body in &module.bodies {
+            for op in body.walk() {
+                let values = op.operands().iter().chain(op.results()).map(|&value| body.value_type(value));
+                let attrs = cx.entries(op.attrs()).iter().filter_map(|&(_, value)| cx.as_type(value));
+                pending.extend(values.chain(attrs).filter(|&ty| seen.insert(ty)));
+            }
+        }
+        while let Some(ty) = pending.pop() {
+            let members: &[Type] = match cx.type_data(ty) {
+                TypeData::Struct { fields: Some(fields), .. } => fields,
+                TypeData::Array { element, .. } => std::slice::from_ref(element),
+                _ => &[],
+            };
+            let moves = |position| self.offset(ty, position) != other.offset(ty, position);
+            if self.size(ty) != other.size(ty) || (0..members.len() as u64).any(moves) {
+                return Some(format!("'{}' is laid out differently", cx.type_text(ty)));
+            }
+            pending.extend(members.iter().filter(|&&member| seen.insert(member)));
+        }
+        None
     }
 }
 

@@ -26,6 +26,7 @@ mod location_search;
 pub(crate) mod metadata;
 mod module;
 mod op;
+pub(crate) mod target;
 mod types;
 mod uses;
 mod views;

@@ -1,8 +1,12 @@
 //! Everything that needs LLVM: import, export and native code.
 
+#[macro_use]
+mod mirror;
+
 mod export;
 mod import;
 pub(crate) mod native;
+#[cfg(feature = "cli")]
 pub(crate) mod process;
 pub(crate) mod read;
 mod sys;
@@ -14,8 +18,8 @@ pub use import::import;
 pub(crate) use import::import_unverified;
 pub use inkwell;
 pub use native::{
-    Arguments, CodeModel, CompileOptions, Compiled, Format, Jit, JitOptions, OptLevel, RelocationModel, Scalar,
-    TargetOptions, compile,
+    Arguments, CodeModel, CompileOptions, Compiled, ExceptionModel, FloatAbi, Format, FpContract, FramePointer, Jit,
+    JitOptions, OptLevel, RelocationModel, Scalar, TargetOptions, VectorLibrary, compile,
 };
 pub use read::read;
 

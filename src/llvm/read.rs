@@ -4,8 +4,8 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
-use super::native::Session;
 use super::native::bytes::{Sink, Text, collect};
+use super::native::{Linker, Session};
 use crate::{Diagnostic, Error, Result, Source, ir};
 
 /// How many lines of the verifier's report a message quotes.
@@ -16,14 +16,25 @@ unsafe extern "C" {
         context: LLVMContextRef,
         name: Text<'_>,
         text: Text<'_>,
+        forced_triple: Text<'_>,
+        fallback_triple: Text<'_>,
         offset: &mut usize,
         error: Sink<'_>,
     ) -> LLVMModuleRef;
-    fn rt_read_bitcode(context: LLVMContextRef, name: Text<'_>, bytes: Text<'_>, error: Sink<'_>) -> LLVMModuleRef;
+    fn rt_read_bitcode(
+        context: LLVMContextRef,
+        name: Text<'_>,
+        bytes: Text<'_>,
+        position: usize,
+        lazy: bool,
+        error: Sink<'_>,
+    ) -> LLVMModuleRef;
+    fn rt_bitcode_module_count(bytes: Text<'_>) -> usize;
     fn rt_bitcode_producer(bytes: Text<'_>, out: Sink<'_>);
 }
 
-/// Reads LLVM's text or bitcode, has LLVM verify it, and imports it.
+/// Reads LLVM's text or bitcode, has LLVM verify it, and imports it. A bitcode file with several modules gives the one
+/// that linking them makes.
 ///
 /// Invalid IR is an error, invalid debug info included. To stop LLVM from stripping debug info instead, the first call
 /// sets LLVM's process-wide option `-disable-auto-upgrade-debug-info`.
@@ -36,8 +47,18 @@ unsafe extern "C" {
 pub fn read(source: &Source) -> Result<ir::Module> {
     with_large_stack(|| {
         let session = Session::new();
-        let module = parse(source, session.context())?;
-        verify(&module).map_err(|report| invalid_input(source, &report))?;
+        let read_module = |position| -> Result<_> {
+            let module = parse(source, session.context(), &Request { position, ..Request::default() })?;
+            verify(&module).map_err(|report| invalid_input(source, &report))?;
+            Ok(module)
+        };
+        let (module, count) = (read_module(0)?, module_count(source));
+        if count > 1 {
+            let mut linker = Linker::new(&module, source.name(), &session);
+            for position in 1..count {
+                linker.add(read_module(position)?, source.name())?;
+            }
+        }
         import_named(&module, source.name())
     })
 }
@@ -61,17 +82,39 @@ pub(crate) fn release() -> String {
     format!("{major}.{minor}.{patch}")
 }
 
+/// Which module to read, and how.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Request<'a> {
+    /// Among the modules of a bitcode file.
+    pub position: usize,
+    /// A text that states no layout takes the alignments that it leaves out from this triple, or else from its own.
+    pub forced_triple: &'a str,
+    /// Or else from this one. With none, they are LLVM's defaults.
+    pub fallback_triple: &'a str,
+    /// Leaves the functions in the source until they are linked. The module must not outlive the source then.
+    pub is_lazy: bool,
+}
+
+/// How many modules there are to read. A damaged file has one, whose reading says what is wrong.
+pub(crate) fn module_count(source: &Source) -> usize {
+    // SAFETY: the shim only reads the bytes.
+    if source.is_bitcode() { unsafe { rt_bitcode_module_count(source.bytes().into()) }.max(1) } else { 1 }
+}
+
 /// Reads text or bitcode. The module is not yet verified.
-pub(crate) fn parse<'ctx>(source: &Source, context: &'ctx Context) -> Result<Module<'ctx>> {
-    let module = if source.is_bitcode() { parse_bitcode(source, context) } else { parse_text(source, context) };
+pub(crate) fn parse<'ctx>(source: &Source, context: &'ctx Context, request: &Request<'_>) -> Result<Module<'ctx>> {
+    let read = if source.is_bitcode() { parse_bitcode } else { parse_text };
+    let module = read(source, context, request);
     // SAFETY: the module is new, not null, and belongs to `context`.
     module.map(|module| unsafe { Module::new(module) }).map_err(|diagnostic| source.error([diagnostic]))
 }
 
-fn parse_text(source: &Source, context: &Context) -> Result<LLVMModuleRef, Diagnostic> {
+fn parse_text(source: &Source, context: &Context, request: &Request<'_>) -> Result<LLVMModuleRef, Diagnostic> {
     let (name, text, mut offset) = (source.name().into(), source.bytes().into(), usize::MAX);
+    let (forced, fallback) = (request.forced_triple.into(), request.fallback_triple.into());
     // SAFETY: the context is alive, and the shim copies what it keeps.
-    let (module, message) = collect(|error| unsafe { rt_read_text(context.raw(), name, text, &mut offset, error) });
+    let (module, message) =
+        collect(|error| unsafe { rt_read_text(context.raw(), name, text, forced, fallback, &mut offset, error) });
     if !module.is_null() {
         return Ok(module);
     }
@@ -85,13 +128,15 @@ fn parse_text(source: &Source, context: &Context) -> Result<LLVMModuleRef, Diagn
     })
 }
 
-fn parse_bitcode(source: &Source, context: &Context) -> Result<LLVMModuleRef, Diagnostic> {
+fn parse_bitcode(source: &Source, context: &Context, request: &Request<'_>) -> Result<LLVMModuleRef, Diagnostic> {
     let (name, bytes) = (source.name().into(), source.bytes().into());
     // SAFETY: the shim only reads the bytes.
     let ((), producer) = collect(|out| unsafe { rt_bitcode_producer(bytes, out) });
     refuse_newer(&producer)?;
-    // SAFETY: the context is alive, and the module is read in full, so it does not refer to the bytes.
-    let (module, message) = collect(|error| unsafe { rt_read_bitcode(context.raw(), name, bytes, error) });
+    let Request { position, is_lazy, .. } = *request;
+    // SAFETY: the context is alive. Only a lazy module refers to the bytes, and its caller keeps those.
+    let (module, message) =
+        collect(|error| unsafe { rt_read_bitcode(context.raw(), name, bytes, position, is_lazy, error) });
     if module.is_null() { Err(Diagnostic::error(format!("cannot read the bitcode: {message}"))) } else { Ok(module) }
 }
 

@@ -95,6 +95,7 @@ impl Pipeline {
 
     /// Runs the passes on a module, which must be valid: one that was imported, or that [`verify()`] accepts.
     pub fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
+        crate::threads::ensure();
         let mut report = Report::default();
         for (anchor, pass) in &self.steps {
             let mut session = Session { anchor: *anchor, index_width: options.index_width, warnings: Vec::new() };

@@ -112,6 +112,24 @@ fn headings_and_answers_have_any_letter_case() {
 }
 
 #[test]
+fn the_names_that_llvm_reads_have_any_letter_case() {
+    let out = annotate(COLUMNS, "Function,Tune-CPU,Own-Name\nscale,znver4,Kept\n").unwrap();
+    assert!(out.contains(r#"tune_cpu = "znver4""#) && out.contains(r#"["Own-Name", "Kept"]"#), "{out}");
+}
+
+#[test]
+fn a_header_decides_the_order_of_columns() {
+    let level = [r#"["level", "O2"]"#];
+    assert_all_give(ONE_ATTRIBUTE, &[&["Value", "Function", "Index"], &["O2", "scale", "0"]], &level);
+    assert_all_give(ONE_ATTRIBUTE, &[&["function", "opt"], &["scale", "O2"]], &level);
+    assert_all_give(ONE_ATTRIBUTE, &[&["LEVEL", "note", "Function"], &["O2", "hot", "scale"]], &level);
+    assert_all_give(PAIRS, &[&["Attribute", "Function"], &["level=O2", "scale"]], &level);
+    assert_all_give(PAIRS, &[&["Function", "Attribute", "Value"], &["scale", "level", "O2"]], &level);
+    let unclear = annotate(ONE_ATTRIBUTE, "Function,a,b\nscale,1,2").unwrap_err();
+    assert!(unclear.contains("tuning.csv:1: error: it is not clear which column has the values"), "{unclear}");
+}
+
+#[test]
 fn a_misspelt_attribute_gets_a_warning() {
     let out = annotate(COLUMNS, "Function,no_inline\nscale,yes\n").unwrap();
     assert!(out.contains("tuning.csv:1: warning: 'no_inline' becomes a string attribute"), "{out}");

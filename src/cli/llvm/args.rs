@@ -1,6 +1,7 @@
 //! The flags for optimising, compiling, linking and running.
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -114,8 +115,9 @@ pub(super) struct ProgramArgs {
 impl NativeArgs {
     pub(in crate::cli) fn check(&self, args: &Args) -> Result<(), String> {
         let ProgramArgs { run, libraries, library_folders, linker, link_arg, .. } = &self.program;
-        let makes_program = *run || Emit::choose(args) == Emit::Exe;
-        if let Some(path) = args.link_inputs().next().filter(|_| !makes_program || args.modules().next().is_none()) {
+        let makes_program = *run || matches!(Emit::choose(args), Emit::Exe | Emit::Shared);
+        let lacks_module = args.modules().next().is_none() && std::io::stdin().is_terminal();
+        if let Some(path) = args.link_inputs().next().filter(|_| !makes_program || lacks_module) {
             return Err(format!("'{}' can only be linked to a module, with --emit=exe or --run", path.display()));
         }
         let links = linker.is_some() || libraries.len() + library_folders.len() + link_arg.len() > 0;
@@ -134,6 +136,10 @@ impl NativeArgs {
         self.list_targets.then(|| format!("{}\nThe host is {}.\n", rows(), native::host_triple()))
     }
 
+    pub(in crate::cli) fn runs(&self) -> bool {
+        self.program.run
+    }
+
     pub(super) fn optimizes(&self) -> bool {
         self.level.is_some() || self.llvm_passes.is_some()
     }
@@ -148,7 +154,7 @@ impl NativeArgs {
             Emit::Mlir | Emit::Ll => Format::Text,
             Emit::Bc => Format::Bitcode,
             Emit::Asm => Format::Assembly,
-            Emit::Obj | Emit::Exe => Format::Object,
+            Emit::Obj | Emit::Exe | Emit::Shared => Format::Object,
         };
         let target = TargetOptions {
             triple: self.target.clone(),
@@ -158,10 +164,18 @@ impl NativeArgs {
             code_model: self.code_model,
             function_sections: self.function_sections,
             data_sections: self.data_sections,
+            ..TargetOptions::default()
         };
         let llvm_only =
             |text: &String| text.split(',').filter(|&pass| pass != ANNOTATION_PASS).collect::<Vec<_>>().join(",");
         let export = ExportOptions { keep_names: self.keep_names, ..ExportOptions::default() };
-        CompileOptions { format, level: self.level, passes: self.llvm_passes.as_ref().map(llvm_only), target, export }
+        CompileOptions {
+            format,
+            level: self.level,
+            passes: self.llvm_passes.as_ref().map(llvm_only),
+            target,
+            export,
+            libraries: Vec::new(),
+        }
     }
 }

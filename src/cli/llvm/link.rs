@@ -10,6 +10,7 @@ use std::process::{Command, Stdio};
 use super::process;
 use crate::Diagnostic;
 use crate::cli::args::Args;
+use crate::cli::format::Emit;
 use crate::cli::job::{Failure, Job};
 use crate::cli::output::{Output, Temporary};
 use crate::cli::steps::Step;
@@ -35,6 +36,7 @@ fn command(args: &Args, object: &Path, program: &Path) -> Command {
     command.arg("-o").arg(program).arg(object);
     // A file called `@name` would otherwise be read as a list of arguments.
     command.args(args.link_inputs().map(|path| Path::new(".").join(path)));
+    command.args((Emit::choose(args) == Emit::Shared).then_some("-shared"));
     command.args((args.native.relocation_model == RelocationModel::Static).then_some("-no-pie"));
     command.args(flags.library_folders.iter().map(|folder| joined("-L", &folder.into())));
     command.args(flags.libraries.iter().map(|name| joined("-l", name)));

@@ -11,14 +11,16 @@ use inkwell::module::Module as LlvmModule;
 
 pub(super) use self::args::NativeArgs;
 use super::format::{Emit, Language};
+use super::input::Input;
 use super::job::{Failure, Job};
 use super::output::Output;
 use super::report;
 use super::steps::Step;
 use crate::ir::Module;
-use crate::llvm::native::{Compiler, Session};
+use crate::llvm::native::{self, Compiler, Session};
 pub(super) use crate::llvm::process;
-use crate::llvm::read;
+pub(super) use crate::llvm::read::module_count;
+use crate::llvm::{CompileOptions, read};
 use crate::{Error, Result, Source};
 
 const UNSOUND_CODE: &str = "memory has run out, or LLVM cannot handle this module for this target";
@@ -39,45 +41,50 @@ pub(super) fn describe() -> String {
     format!("LLVM {}", read::release())
 }
 
-pub(super) fn translate(
-    job: &mut Job<'_>,
-    source: Source,
-    language: Language,
-    output: &mut Output,
-) -> Result<(), Failure> {
+/// Makes one output of the inputs, linking them if they are several.
+pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut Output) -> Result<(), Failure> {
     let native = &job.args.native;
-    if job.args.roundtrip {
-        return roundtrip::check(job, source, language, output);
-    }
-    let stays_in_dialect = job.emit == Emit::Mlir && !native.optimizes() && !native.program.run;
-    let mut module = match language {
-        Language::Dialect => job.parse(source)?,
-        Language::Llvm => {
-            let session = Session::new();
-            let original = read_llvm(job, source, &session)?;
-            let module = import(job, &original)?;
-            // Printing needs little memory, so freeing LLVM's module before it would only cost time.
-            if stays_in_dialect && job.is_single() {
-                std::mem::forget(original);
-                std::mem::forget(session);
-            }
-            module
-        }
-    };
     let options = native.compile_options(job.emit);
-    let compiler = Compiler::new(&mut module, &options, &mut job.diagnostics)?;
-    job.run_passes(&mut module, compiler.index_width())?;
+    if job.args.roundtrip {
+        return roundtrip::check(job, inputs.remove(0), &options, output);
+    }
+    let stays_in_dialect = job.emit == Emit::Mlir && inputs.len() == 1 && !native.optimizes() && !native.program.run;
+    let mut modules = Vec::new();
+    for input in inputs {
+        job.steps.set_file(input.source.name());
+        modules.push(match input.language {
+            Language::Dialect => job.parse(input.source)?,
+            Language::Llvm => {
+                let (session, name) = (Session::new(), input.source.name().to_owned());
+                let original = read_llvm(job, input, &options, &session)?;
+                let module = import(job, &original, &name)?;
+                // Printing needs little memory, so freeing LLVM's module before it would only cost time.
+                if stays_in_dialect && job.is_single() {
+                    std::mem::forget(original);
+                    std::mem::forget(session);
+                }
+                module
+            }
+        });
+    }
+    job.steps.set_file(&job.input_name());
+    let compiler = Compiler::for_modules(&mut modules, &options, &mut job.diagnostics)?;
+    for module in &mut modules {
+        job.run_passes(module)?;
+    }
     if stays_in_dialect {
-        return Ok(job.print(module, output)?);
+        return Ok(job.print(modules.remove(0), output)?);
     }
     if native.program.run {
-        match run::run(job, module, &compiler)? {}
+        match run::run(job, modules, &compiler)? {}
     }
     let session = Session::new();
-    let module = build(job, module, &compiler, &session)?;
+    let module = build(job, modules, &compiler, &session)?;
     match job.emit {
-        Emit::Mlir => import(job, &module).map(|optimized| job.print(optimized, output))??,
-        Emit::Exe => link::link(job, output, |job, object| write(job, &module, &compiler, &session, object))?,
+        Emit::Mlir => import(job, &module, &job.input_name()).map(|optimized| job.print(optimized, output))??,
+        Emit::Exe | Emit::Shared => {
+            link::link(job, output, |job, object| write(job, &module, &compiler, &session, object))?
+        }
         _ => write(job, &module, &compiler, &session, output)?,
     }
     job.discard(module);
@@ -85,33 +92,52 @@ pub(super) fn translate(
     Ok(())
 }
 
-fn read_llvm<'ctx>(job: &mut Job<'_>, source: Source, session: &'ctx Session) -> Result<LlvmModule<'ctx>> {
+fn read_llvm<'ctx>(
+    job: &mut Job<'_>,
+    Input { source, position, .. }: Input,
+    options: &CompileOptions,
+    session: &'ctx Session,
+) -> Result<LlvmModule<'ctx>> {
     job.steps.begin(READ);
+    let forced_triple = options.target.triple.as_deref().unwrap_or_default();
+    let host = if options.needs_target() { native::host_triple() } else { String::new() };
+    let request = read::Request { position, forced_triple, fallback_triple: &host, is_lazy: false };
     // Real modules take about 20 times their bitcode's size. One wrong bit, or a short `splat`, can ask for gigabytes.
     let budget = (1 << 30) + 1_000 * source.bytes().len() as u64;
-    let module = process::with_memory_budget(budget, || read::parse(&source, session.context()))?;
+    let module = process::with_memory_budget(budget, || read::parse(&source, session.context(), &request))?;
     job.diagnostics.extend(session.take_diagnostics()?);
     let source = source.released();
     verify(job, &module, |report| read::invalid_input(&source, report))?;
     Ok(module)
 }
 
-fn import(job: &mut Job<'_>, module: &LlvmModule<'_>) -> Result<Module> {
+fn import(job: &mut Job<'_>, module: &LlvmModule<'_>, file: &str) -> Result<Module> {
     job.steps.begin(Step::sound("import"));
-    read::import_named(module, &job.input_name())
+    read::import_named(module, file)
 }
 
-/// Exports, verifies and optimises.
-fn build<'ctx>(
+/// Exports, links and verifies.
+fn export<'ctx>(
     job: &mut Job<'_>,
-    module: Module,
+    modules: Vec<Module>,
     compiler: &Compiler<'_>,
     session: &'ctx Session,
 ) -> Result<LlvmModule<'ctx>> {
     job.steps.begin(Step::sound("export"));
-    let module = compiler.export(module, session, &mut job.diagnostics)?;
+    let module = compiler.export_all(modules, session, &mut job.diagnostics)?;
     let file = Source::new(job.input_name(), []);
     verify(job, &module, |report| file.error([read::invalid_output(report)]))?;
+    Ok(module)
+}
+
+/// The same, and optimises.
+fn build<'ctx>(
+    job: &mut Job<'_>,
+    modules: Vec<Module>,
+    compiler: &Compiler<'_>,
+    session: &'ctx Session,
+) -> Result<LlvmModule<'ctx>> {
+    let module = export(job, modules, compiler, session)?;
     if job.args.native.optimizes() {
         job.steps.begin(OPTIMIZE);
         compiler.optimize(&module, session, &mut job.diagnostics)?;

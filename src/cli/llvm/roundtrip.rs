@@ -8,13 +8,13 @@ use inkwell::module::Module as LlvmModule;
 use similar::TextDiff;
 
 use super::{build, import, process, read_llvm};
-use crate::cli::format::{Emit, Language};
+use crate::cli::format::Language;
+use crate::cli::input::Input;
 use crate::cli::job::{Failure, Job};
 use crate::cli::output::Output;
 use crate::cli::steps::Step;
-use crate::ir::Module;
 use crate::llvm::native::{self, Compiler, Session};
-use crate::llvm::read;
+use crate::llvm::{CompileOptions, read};
 use crate::{Diagnostic, Result, Source};
 
 /// After this long the diff is still right, but no longer the shortest.
@@ -75,40 +75,50 @@ fn print(job: &mut Job<'_>, module: &LlvmModule<'_>) -> Vec<u8> {
 /// The order of metadata attachments depends on what the context has seen. Reading the text afresh settles it.
 fn reprint(job: &mut Job<'_>, text: Vec<u8>) -> Result<Vec<u8>> {
     let session = Session::new();
-    let module = read::parse(&Source::new(job.input_name(), text), session.context())?;
+    let module = read::parse(&Source::new(job.input_name(), text), session.context(), &read::Request::default())?;
     Ok(print(job, &module))
 }
 
-fn export<'ctx>(job: &mut Job<'_>, mut module: Module, session: &'ctx Session) -> Result<LlvmModule<'ctx>> {
-    let options = job.args.native.compile_options(Emit::Ll);
-    let compiler = Compiler::new(&mut module, &options, &mut job.diagnostics)?;
-    build(job, module, &compiler, session)
+fn export<'ctx>(
+    job: &mut Job<'_>,
+    text: Source,
+    options: &CompileOptions,
+    session: &'ctx Session,
+) -> Result<LlvmModule<'ctx>> {
+    let mut module = job.parse(text)?;
+    let compiler = Compiler::new(&mut module, options, &mut job.diagnostics)?;
+    build(job, vec![module], &compiler, session)
 }
 
 /// LLVM's text of the input, and the dialect text that it is imported as. Dialect input is exported first.
-fn there(job: &mut Job<'_>, source: Source, language: Language) -> Result<(Vec<u8>, Source), Failure> {
+fn there(job: &mut Job<'_>, input: Input, options: &CompileOptions) -> Result<(Vec<u8>, Source), Failure> {
     let session = Session::new();
-    let original = match language {
-        Language::Llvm => read_llvm(job, source, &session)?,
-        Language::Dialect => job.parse(source).and_then(|module| export(job, module, &session))?,
+    let original = match input.language {
+        Language::Llvm => read_llvm(job, input, options, &session)?,
+        Language::Dialect => export(job, input.source, options, &session)?,
     };
     let before = print(job, &original);
-    let mut module = import(job, &original)?;
-    job.run_passes(&mut module, None)?;
+    let mut module = import(job, &original, &job.input_name())?;
+    job.run_passes(&mut module)?;
     let mut text = Vec::new();
     job.print(module, &mut text)?;
     Ok((before, Source::new(format!("{} (as dialect text)", job.input_name()), text)))
 }
 
-fn back(job: &mut Job<'_>, text: Source) -> Result<Vec<u8>> {
+fn back(job: &mut Job<'_>, text: Source, options: &CompileOptions) -> Result<Vec<u8>> {
     let session = Session::new();
-    let module = job.parse(text).and_then(|module| export(job, module, &session))?;
+    let module = export(job, text, options, &session)?;
     Ok(print(job, &module))
 }
 
-pub(super) fn check(job: &mut Job<'_>, source: Source, language: Language, output: &mut Output) -> Result<(), Failure> {
-    let (before, text) = there(job, source, language)?;
-    let after = back(job, text)?;
+pub(super) fn check(
+    job: &mut Job<'_>,
+    input: Input,
+    options: &CompileOptions,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let (before, text) = there(job, input, options)?;
+    let after = back(job, text, options)?;
     process::await_check();
     job.steps.begin(Step::sound("compare"));
     if canonical(&before) == canonical(&after) {

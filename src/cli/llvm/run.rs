@@ -66,9 +66,9 @@ impl<'a> Entry<'a> {
 }
 
 /// Returns only if the program cannot be started.
-pub(super) fn run(job: &mut Job<'_>, module: Module, compiler: &Compiler<'_>) -> Result<Infallible> {
+pub(super) fn run(job: &mut Job<'_>, modules: Vec<Module>, compiler: &Compiler<'_>) -> Result<Infallible> {
     let flags = &job.args.native.program;
-    let mut jit = Jit::load(compiler, |session| build(job, module, compiler, session))?;
+    let mut jit = Jit::load(compiler, |session| build(job, modules, compiler, session))?;
     let entry = Entry::find(&jit, flags.entry.as_deref().unwrap_or("main"))?;
     process::await_check();
     job.steps.begin(GENERATE);

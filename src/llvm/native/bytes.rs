@@ -13,6 +13,8 @@ pub(in crate::llvm) struct Text<'a> {
     borrow: PhantomData<&'a [u8]>,
 }
 
+layout!(Text<'_>, 16, { data: 0, size: 8 });
+
 impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Text<'a> {
     fn from(bytes: &'a T) -> Self {
         Self { data: bytes.as_ref().as_ptr(), size: bytes.as_ref().len(), borrow: PhantomData }
@@ -26,6 +28,8 @@ pub(in crate::llvm) struct Sink<'a> {
     write: unsafe extern "C" fn(*mut c_void, *const u8, usize),
     borrow: PhantomData<&'a mut ()>,
 }
+
+layout!(Sink<'_>, 16, { state: 0, write: 8 });
 
 struct State<'a> {
     out: &'a mut dyn Write,
@@ -54,4 +58,31 @@ pub(in crate::llvm) fn collect<T>(call: impl FnOnce(Sink<'_>) -> T) -> (T, Strin
     let mut bytes = Vec::new();
     let (value, _) = stream(&mut bytes, call);
     (value, String::from_utf8_lossy(&bytes).trim_end().to_owned())
+}
+
+/// Bytes that the shim may write during a call, at any offset.
+#[repr(C)]
+pub(super) struct File<'a> {
+    state: *mut c_void,
+    write_at: unsafe extern "C" fn(*mut c_void, u64, *const u8, usize),
+    borrow: PhantomData<&'a mut ()>,
+}
+
+layout!(File<'_>, 16, { state: 0, write_at: 8 });
+
+unsafe extern "C" fn write_at(state: *mut c_void, offset: u64, data: *const u8, size: usize) {
+    if size == 0 {
+        return;
+    }
+    // SAFETY: `file` made the state from a vector that it borrows, and the shim passes the halves of a `StringRef`.
+    let (bytes, data) = unsafe { (&mut *state.cast::<Vec<u8>>(), std::slice::from_raw_parts(data, size)) };
+    match bytes.get_mut(offset as usize..offset as usize + size) {
+        Some(earlier) => earlier.copy_from_slice(data),
+        None => bytes.extend_from_slice(data),
+    }
+}
+
+/// Lends `bytes` to a call into the shim.
+pub(super) fn file(bytes: &mut Vec<u8>) -> File<'_> {
+    File { state: std::ptr::from_mut(bytes).cast(), write_at, borrow: PhantomData }
 }

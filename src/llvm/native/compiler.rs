@@ -1,17 +1,17 @@
 //! The steps from the dialect to native code. The library runs them in a row; the command line puts more between them.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::io::{self, Write};
 
 use inkwell::module::Module;
 
-use super::machine::{self, Machine};
-use super::{CompileOptions, Format, Session, write_bitcode, write_text};
-use crate::llvm::{ExportOptions, export_unverified, read};
-use crate::{Diagnostic, Result, ir, lower};
-
-const TRIPLE: &str = "llvm.target_triple";
-const LAYOUT: &str = "llvm.data_layout";
+use super::machine::{Code, Machine};
+use super::plan::Plan;
+use super::{CompileOptions, Format, Linker, Session, adopt, link, triple, write_bitcode, write_text};
+use crate::ir::target::LAYOUT;
+use crate::llvm::{export_unverified, read};
+use crate::{Diagnostic, Result, ir};
 
 /// What [`compile`] makes.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ const LAYOUT: &str = "llvm.data_layout";
 pub struct Compiled {
     /// The contents of the output file.
     pub bytes: Vec<u8>,
+    /// The contents of the file that [`TargetOptions::split_dwarf_file`](super::TargetOptions::split_dwarf_file) names.
+    pub split_dwarf: Vec<u8>,
     /// What the user should know about it.
     pub warnings: Vec<Diagnostic>,
 }
@@ -36,23 +38,25 @@ pub fn compile(module: &ir::Module, options: &CompileOptions) -> Result<Compiled
         let module = compiler.build(module, &session, &mut warnings)?;
         let mut bytes = Vec::new();
         compiler.write(&module, &session, &mut bytes, &mut warnings)?.expect("a vector takes any bytes");
-        Ok(Compiled { bytes, warnings })
+        Ok(Compiled { bytes, split_dwarf: compiler.take_split_dwarf(), warnings })
     })
 }
 
-fn text_attr(module: &ir::Module, name: &str) -> Option<String> {
-    let bytes = module.context().as_bytes(module.attr(name)?)?;
-    (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes).into_owned())
+/// What a module was before it got the target.
+struct Origin {
+    is_for_other_architecture: bool,
+    /// LLVM's reader may have filled in its alignments with no target in mind.
+    has_default_alignments: bool,
 }
 
-/// A target and the options, for one module.
+/// A target and the options, for the modules of one output.
 pub(crate) struct Compiler<'a> {
     options: &'a CompileOptions,
     /// Absent when the module is only translated, and must not gain a triple or a layout.
     pub(super) machine: Option<Machine>,
-    /// The module's own triple.
-    made_for: Option<String>,
-    index_width: Option<u32>,
+    /// One for each module, in their order.
+    origins: Vec<Origin>,
+    split_dwarf: Cell<Vec<u8>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -62,26 +66,33 @@ impl<'a> Compiler<'a> {
         options: &'a CompileOptions,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        let target = &options.target;
-        let made_for = text_attr(module, TRIPLE);
-        let mut compiler = Self { options, machine: None, made_for, index_width: options.export.index_width };
-        let is_asked_for = target.triple.is_some() || target.cpu.is_some() || !target.features.is_empty();
-        let is_needed = matches!(options.format, Format::Assembly | Format::Object) || options.pipeline().is_some();
-        if is_asked_for || is_needed {
-            let triple = target.triple.as_deref().map(machine::normalize).or_else(|| compiler.made_for.clone());
-            let machine = Machine::new(triple.unwrap_or_else(machine::host_triple), target, options.level);
-            let machine = machine.map_err(|error| module.error([error]))?;
-            warnings.extend(retarget(module, &machine).map(|warning| module.locate(warning)));
-            compiler.index_width.get_or_insert(machine.index_width());
-            compiler.machine = Some(machine);
-        } else if compiler.index_width.is_none() {
-            compiler.index_width = implied_index_width(module, options);
-        }
-        Ok(compiler)
+        Self::for_modules(std::slice::from_mut(module), options, warnings)
     }
 
-    pub(crate) fn index_width(&self) -> Option<u32> {
-        self.index_width
+    /// The same for modules that are to be linked. There is at least one.
+    pub(crate) fn for_modules(
+        modules: &mut [ir::Module],
+        options: &'a CompileOptions,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let lacks_layout = |module: &ir::Module| module.is_imported() && module.attr(LAYOUT).is_none();
+        let lack_layouts: Vec<_> = modules.iter().map(lacks_layout).collect();
+        if options.target.triple.is_none() && modules.len() > 1 {
+            link::share_target(modules)?;
+        }
+        let mut compiler = Self { options, machine: None, origins: Vec::new(), split_dwarf: Cell::default() };
+        if !options.needs_target() {
+            return Ok(compiler);
+        }
+        let plan = Plan::new(&modules[0], options).map_err(|error| modules[0].error([error]))?;
+        for (module, has_default_alignments) in modules.iter_mut().zip(lack_layouts) {
+            let is_other = module.triple().is_some_and(|own| !triple::same_architecture(&own, &plan.triple));
+            compiler.origins.push(Origin { is_for_other_architecture: is_other, has_default_alignments });
+            let warning = plan.retarget(module).map_err(|error| module.error([error]))?;
+            warnings.extend(warning.map(|warning| module.locate(warning)));
+        }
+        compiler.machine = Some(Machine::new(plan));
+        Ok(compiler)
     }
 
     /// Exports a module that has passed our verifier. The caller runs LLVM's.
@@ -91,13 +102,44 @@ impl<'a> Compiler<'a> {
         session: &'ctx Session,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Module<'ctx>> {
-        let options = ExportOptions { index_width: self.index_width, ..self.options.export.clone() };
-        let exported = export_unverified(Cow::Owned(module), session.context(), &options)?;
-        warnings.extend(exported.warnings);
-        if let Some(machine) = &self.machine {
-            machine.adopt(&exported.module, self.made_for.as_deref());
+        self.export_all(vec![module], session, warnings)
+    }
+
+    /// The same for the modules that the compiler was made for, which it links.
+    pub(crate) fn export_all<'ctx>(
+        &self,
+        modules: Vec<ir::Module>,
+        session: &'ctx Session,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Module<'ctx>> {
+        let mut exported = Vec::new();
+        for (position, module) in modules.into_iter().enumerate() {
+            let file = module.source.as_ref().map_or("", |source| source.name()).to_owned();
+            let part = export_unverified(Cow::Owned(module), session.context(), &self.options.export)?;
+            warnings.extend(part.warnings);
+            if let Some(origin) = self.origins.get(position) {
+                origin.mend(&part.module);
+            }
+            exported.push((part.module, file));
         }
-        Ok(exported.module)
+        let (whole, file) = exported.remove(0);
+        if !exported.is_empty() || !self.options.libraries.is_empty() {
+            let mut linker = Linker::new(&whole, &file, session);
+            for (module, file) in exported {
+                warnings.extend(linker.add(module, &file)?);
+            }
+            for library in &self.options.libraries {
+                warnings.extend(linker.add_library(library)?);
+            }
+        }
+        if let Some(machine) = &self.machine {
+            warnings.extend(adopt::set_processor(&whole, &machine.asked));
+            machine.adopt(&whole)?;
+            if !self.origins.iter().any(|origin| origin.is_for_other_architecture) {
+                machine.follow_code_model(&whole);
+            }
+        }
+        Ok(whole)
     }
 
     /// Runs LLVM's pipeline, if the options ask for one.
@@ -140,33 +182,25 @@ impl<'a> Compiler<'a> {
             (Format::Text, _) | (_, None) => return Ok(write_text(module, out)),
             (Format::Assembly | Format::Object, Some(machine)) => machine,
         };
-        let code = machine.emit(module, self.options.format)?;
+        let Code { bytes, split_dwarf } = machine.emit(module, self.options.format)?;
         warnings.extend(session.take_diagnostics()?);
-        Ok(out.write_all(&code))
+        self.split_dwarf.set(split_dwarf);
+        Ok(out.write_all(&bytes))
+    }
+
+    /// The debug info that [`Self::write`] has left out of the object.
+    pub(crate) fn take_split_dwarf(&self) -> Vec<u8> {
+        self.split_dwarf.take()
     }
 }
 
-/// Gives the module the machine's triple and layout. The warning is about any that it had.
-fn retarget(module: &mut ir::Module, machine: &Machine) -> Option<Diagnostic> {
-    let (triple, layout) = (&machine.triple, machine.data_layout());
-    let other_triple = text_attr(module, TRIPLE).filter(|own| machine::normalize(own) != machine::normalize(triple));
-    let other_layout = text_attr(module, LAYOUT).filter(|own| *own != layout);
-    for (name, text) in [(TRIPLE, triple), (LAYOUT, &layout)] {
-        module.set_attr(name, Some(module.context().string_attr(text)));
+impl Origin {
+    fn mend(&self, module: &Module<'_>) {
+        if self.is_for_other_architecture {
+            adopt::forget_processor(module);
+        }
+        if self.has_default_alignments {
+            adopt::mend_default_alignments(module);
+        }
     }
-    let message = match (other_triple, other_layout) {
-        (Some(own), _) => format!("overriding the module's target triple '{own}' with '{triple}'"),
-        (None, own) => format!("overriding the module's data layout '{}' with the target's, '{layout}'", own?),
-    };
-    Some(Diagnostic::warning(message))
-}
-
-/// The width of `index` in a module that states a triple and no layout, so that its IR and its object agree.
-fn implied_index_width(module: &ir::Module, options: &CompileOptions) -> Option<u32> {
-    let triple = text_attr(module, TRIPLE)?;
-    let states_layout = module.attr(LAYOUT).is_some() || module.attr("dlti.dl_spec").is_some();
-    if states_layout || !lower::is_needed(module) {
-        return None;
-    }
-    Machine::new(triple, &options.target, None).ok().map(|machine| machine.index_width())
 }

@@ -1,15 +1,18 @@
 //! One of LLVM's target machines.
 
-use std::sync::Once;
+use std::cell::OnceCell;
+use std::sync::{Mutex, PoisonError};
 
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{InitializationConfig, Target, TargetMachine};
+use inkwell::targets::TargetMachine;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target_machine::{LLVMCodeModel, LLVMTargetMachineRef};
 
-use super::bytes::{Sink, Text, collect, stream};
-use super::{CodeModel, Format, OptLevel, RelocationModel, TargetOptions};
+use super::bytes::{File, Text, file};
+use super::plan::{self, Plan};
+pub(super) use super::triple::{host_triple, same_platform};
+use super::{CodeModel, ExceptionModel, Format, FpContract, OptLevel, RelocationModel, triple};
 use crate::Diagnostic;
 
 /// Mirrors `RtMachineRequest` in `shim/native.cpp`.
@@ -18,111 +21,35 @@ struct Request<'a> {
     triple: Text<'a>,
     cpu: Text<'a>,
     features: Text<'a>,
+    abi: Text<'a>,
+    split_dwarf_file: Text<'a>,
+    code_model: LLVMCodeModel,
     level: u8,
     relocation_model: u8,
-    code_model: LLVMCodeModel,
+    float_abi: u8,
+    fp_contract: u8,
+    exception_model: u8,
+    vector_library: u8,
     function_sections: bool,
     data_sections: bool,
 }
 
+layout!(Request<'_>, 96, {
+    triple: 0, cpu: 16, features: 32, abi: 48, split_dwarf_file: 64, code_model: 80, level: 84, relocation_model: 85,
+    float_abi: 86, fp_contract: 87, exception_model: 88, vector_library: 89, function_sections: 90, data_sections: 91,
+});
+
 unsafe extern "C" {
-    safe fn rt_same_architecture(first: Text<'_>, second: Text<'_>) -> bool;
-    safe fn rt_same_system(first: Text<'_>, second: Text<'_>) -> bool;
-    safe fn rt_normalize_triple(triple: Text<'_>, out: Sink<'_>);
-    safe fn rt_target_names(triple: Text<'_>, cpus: Sink<'_>, features: Sink<'_>) -> bool;
     safe fn rt_machine_create(request: &Request<'_>) -> LLVMTargetMachineRef;
-    fn rt_machine_index_width(machine: LLVMTargetMachineRef) -> u32;
     fn rt_machine_follow_module(machine: LLVMTargetMachineRef, module: LLVMModuleRef);
-    fn rt_machine_adopt(
+    fn rt_machine_emit(
         machine: LLVMTargetMachineRef,
         module: LLVMModuleRef,
-        cpu: Text<'_>,
-        features: Text<'_>,
-        foreign: bool,
-    );
-    fn rt_machine_emit(machine: LLVMTargetMachineRef, module: LLVMModuleRef, object: bool, out: Sink<'_>) -> bool;
-}
-
-/// Registering the targets takes milliseconds, which translation alone need not spend.
-fn register_targets() {
-    static DONE: Once = Once::new();
-    DONE.call_once(|| Target::initialize_all(&InitializationConfig { disassembler: false, ..Default::default() }));
-}
-
-/// The name and description of each architecture that this LLVM compiles for.
-pub(crate) fn architectures() -> Vec<(String, String)> {
-    register_targets();
-    let describe = |it: Target| (it.get_name().to_string_lossy().into(), it.get_description().to_string_lossy().into());
-    let mut all: Vec<_> = std::iter::successors(Target::get_first(), Target::get_next).map(describe).collect();
-    all.sort();
-    all
-}
-
-pub(crate) fn host_triple() -> String {
-    normalize(&TargetMachine::get_default_triple().as_str().to_string_lossy())
-}
-
-/// Fills in the parts that a triple leaves out.
-pub(super) fn normalize(triple: &str) -> String {
-    collect(|out| rt_normalize_triple(triple.into(), out)).1
-}
-
-pub(super) fn same_architecture(first: &str, second: &str) -> bool {
-    rt_same_architecture(first.into(), second.into())
-}
-
-/// Whether two triples differ at most in the vendor, the environment and the system's version.
-pub(super) fn same_platform(first: &str, second: &str) -> bool {
-    same_architecture(first, second) && rt_same_system(first.into(), second.into())
-}
-
-/// LLVM would only warn of a name that it does not know, and compile for something else.
-fn require_known(what: &str, name: &str, known: &str, triple: &str) -> Result<(), Diagnostic> {
-    if known.lines().any(|line| line == name) {
-        return Ok(());
-    }
-    let hint = match known.lines().min_by_key(|line| strsim::damerau_levenshtein(line, name)) {
-        Some(near) if strsim::damerau_levenshtein(near, name) <= 2 => format!("did you mean '{near}'?"),
-        _ => format!("the choices are {}", known.replace('\n', ", ")),
-    };
-    Err(Diagnostic::error(format!("unknown {what} '{name}' for the target '{triple}'"))
-        .with_note(Diagnostic::note(hint)))
-}
-
-fn unknown_target(triple: &str) -> Diagnostic {
-    let names: Vec<_> = architectures().into_iter().map(|(name, _)| name).collect();
-    let hint = Diagnostic::note(format!("this LLVM compiles for {}", names.join(", ")));
-    Diagnostic::error(format!("unknown target '{triple}'")).with_note(hint)
-}
-
-/// The processor and the features, as LLVM wants them.
-fn processor(triple: &str, options: &TargetOptions) -> Result<(String, String), Diagnostic> {
-    let ((is_known, known_features), known_cpus) =
-        collect(|cpus| collect(|features| rt_target_names(triple.into(), cpus, features)));
-    if !is_known {
-        return Err(unknown_target(triple));
-    }
-    let mut features = Vec::new();
-    let cpu = match options.cpu.as_deref() {
-        None => String::new(),
-        Some("native") if !same_architecture(triple, &host_triple()) => {
-            return Err(Diagnostic::error(format!(
-                "the CPU 'native' is this machine's, not one for the target '{triple}'"
-            )));
-        }
-        Some("native") => {
-            features
-                .extend(TargetMachine::get_host_cpu_features().to_string().split_terminator(',').map(str::to_owned));
-            TargetMachine::get_host_cpu_name().to_string()
-        }
-        Some(cpu) => require_known("CPU", cpu, &known_cpus, triple).map(|()| cpu.to_owned())?,
-    };
-    for feature in options.features.iter().map(|feature| feature.trim().to_lowercase()).filter(|it| !it.is_empty()) {
-        let name = feature.strip_prefix(['+', '-']);
-        require_known("feature", name.unwrap_or(&feature), &known_features, triple)?;
-        features.push(if name.is_some() { feature } else { format!("+{feature}") });
-    }
-    Ok((cpu, features.join(",")))
+        object: bool,
+        out: File<'_>,
+        split_dwarf: File<'_>,
+    ) -> bool;
+    fn rt_swap_switch(name: Text<'_>, value: bool) -> bool;
 }
 
 fn code_model(model: Option<CodeModel>) -> LLVMCodeModel {
@@ -158,71 +85,118 @@ fn back_end_level(level: Option<OptLevel>) -> u8 {
     }
 }
 
+impl Plan {
+    /// Runs a step of the back end. WebAssembly's reads a process-wide switch, which must agree with each module.
+    fn with_switches<T>(&self, step: impl FnOnce() -> T) -> T {
+        const SWITCH: &str = "wasm-enable-eh";
+        static TURN: Mutex<()> = Mutex::new(());
+        if triple::family(&self.triple) != "wasm" {
+            return step();
+        }
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.exception_model != Some(ExceptionModel::Wasm) {
+            return step();
+        }
+        // SAFETY: the option is a `bool`, and only the back end that holds the lock reads it.
+        let swap = |value| unsafe { rt_swap_switch(SWITCH.into(), value) };
+        let usual = swap(true);
+        let result = step();
+        swap(usual);
+        result
+    }
+
+    fn create(&self) -> Result<TargetMachine, Diagnostic> {
+        let options = &self.options;
+        let request = Request {
+            triple: (&self.triple).into(),
+            cpu: (&self.cpu).into(),
+            features: (&self.features).into(),
+            abi: (&self.abi).into(),
+            split_dwarf_file: options.split_dwarf_file.as_deref().unwrap_or_default().into(),
+            code_model: code_model(options.code_model),
+            level: back_end_level(self.level),
+            relocation_model: relocation_model(options.relocation_model),
+            float_abi: self.float_abi.map_or(0, |abi| abi as u8),
+            fp_contract: options.fp_contract.unwrap_or(FpContract::On) as u8,
+            exception_model: self.exception_model.map_or(0, |model| model as u8),
+            vector_library: options.vector_library.map_or(0, |library| library as u8),
+            function_sections: options.function_sections,
+            data_sections: options.data_sections,
+        };
+        let raw = self.with_switches(|| rt_machine_create(&request));
+        if raw.is_null() {
+            return Err(plan::unknown_target(&self.triple));
+        }
+        // SAFETY: the machine is new and not null.
+        Ok(unsafe { TargetMachine::new(raw) })
+    }
+}
+
+/// What the back end writes.
+#[derive(Default)]
+pub(super) struct Code {
+    pub bytes: Vec<u8>,
+    pub split_dwarf: Vec<u8>,
+}
+
+/// LLVM's own machine is made when a module is adopted, since its code has a say.
 pub(super) struct Machine {
-    llvm: TargetMachine,
     pub triple: String,
-    cpu: String,
-    features: String,
-    has_own_code_model: bool,
+    pub asked: Plan,
+    made: OnceCell<(Plan, TargetMachine)>,
 }
 
 impl Machine {
-    pub(super) fn new(triple: String, options: &TargetOptions, level: Option<OptLevel>) -> Result<Self, Diagnostic> {
-        register_targets();
-        let (cpu, features) = processor(&triple, options)?;
-        let raw = rt_machine_create(&Request {
-            triple: (&triple).into(),
-            cpu: (&cpu).into(),
-            features: (&features).into(),
-            level: back_end_level(level),
-            relocation_model: relocation_model(options.relocation_model),
-            code_model: code_model(options.code_model),
-            function_sections: options.function_sections,
-            data_sections: options.data_sections,
-        });
-        if raw.is_null() {
-            return Err(unknown_target(&triple));
-        }
-        // SAFETY: the machine is new and not null.
-        let llvm = unsafe { TargetMachine::new(raw) };
-        Ok(Self { llvm, triple, cpu, features, has_own_code_model: options.code_model.is_some() })
+    pub(super) fn new(plan: Plan) -> Self {
+        Self { triple: plan.triple.clone(), asked: plan, made: OnceCell::new() }
+    }
+
+    fn made(&self) -> &(Plan, TargetMachine) {
+        self.made.get().expect("a module has been adopted")
+    }
+
+    /// With what the module implies. A machine for this plan, on any thread, compiles as this one does.
+    pub(super) fn plan(&self) -> &Plan {
+        &self.made().0
     }
 
     pub(super) fn raw(&self) -> LLVMTargetMachineRef {
-        self.llvm.as_mut_ptr()
+        self.made().1.as_mut_ptr()
     }
 
-    pub(super) fn data_layout(&self) -> String {
-        self.llvm.get_target_data().get_data_layout().as_str().to_string_lossy().into_owned()
+    /// Sets the machine up for a module, which gets its triple and layout.
+    pub(super) fn adopt(&self, module: &Module<'_>) -> Result<(), Diagnostic> {
+        if self.made.get().is_none() {
+            let plan = self.asked.following(module)?;
+            let llvm = plan.create()?;
+            self.made.get_or_init(|| (plan, llvm));
+        }
+        let llvm = &self.made().1;
+        module.set_triple(&llvm.get_triple());
+        module.set_data_layout(&llvm.get_target_data().get_data_layout());
+        Ok(())
     }
 
-    pub(super) fn index_width(&self) -> u32 {
-        // SAFETY: the machine is alive.
-        unsafe { rt_machine_index_width(self.raw()) }
-    }
-
-    /// Makes a module this machine's. `made_for` is the triple that it had at first.
-    pub(super) fn adopt(&self, module: &Module<'_>, made_for: Option<&str>) {
-        let foreign = made_for.is_some_and(|triple| !same_architecture(triple, &self.triple));
-        // SAFETY: the machine and the module are alive.
-        unsafe {
-            rt_machine_adopt(self.raw(), module.as_mut_ptr(), (&self.cpu).into(), (&self.features).into(), foreign);
-            if !self.has_own_code_model && !foreign {
-                rt_machine_follow_module(self.raw(), module.as_mut_ptr());
-            }
+    /// Takes over the code model that the front end recorded in the module, unless the user has chosen one.
+    pub(super) fn follow_code_model(&self, module: &Module<'_>) {
+        if self.asked.options.code_model.is_none() {
+            // SAFETY: the machine and the module are alive.
+            unsafe { rt_machine_follow_module(self.raw(), module.as_mut_ptr()) };
         }
     }
 
     pub(super) fn run_passes(&self, module: &Module<'_>, pipeline: &str) -> Result<(), Diagnostic> {
-        let outcome = module.run_passes(pipeline, &self.llvm, PassBuilderOptions::create());
+        let outcome = module.run_passes(pipeline, &self.made().1, PassBuilderOptions::create());
         outcome.map_err(|cause| Diagnostic::error(format!("bad pipeline of LLVM passes: {}", cause.to_string_lossy())))
     }
 
     /// Makes assembly or an object, which changes the module. Errors in the code go to the module's context.
-    pub(super) fn emit(&self, module: &Module<'_>, format: Format) -> Result<Vec<u8>, Diagnostic> {
-        let (mut code, is_object) = (Vec::new(), format == Format::Object);
+    pub(super) fn emit(&self, module: &Module<'_>, format: Format) -> Result<Code, Diagnostic> {
+        let (mut code, is_object) = (Code::default(), format == Format::Object);
+        let (out, split_dwarf) = (file(&mut code.bytes), file(&mut code.split_dwarf));
         // SAFETY: the machine and the module are alive.
-        if stream(&mut code, |sink| unsafe { rt_machine_emit(self.raw(), module.as_mut_ptr(), is_object, sink) }).0 {
+        let emit = || unsafe { rt_machine_emit(self.raw(), module.as_mut_ptr(), is_object, out, split_dwarf) };
+        if self.plan().with_switches(emit) {
             return Ok(code);
         }
         let what = if is_object { "object files" } else { "assembly" };

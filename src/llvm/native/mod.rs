@@ -1,20 +1,29 @@
 //! What LLVM does with an exported module: optimising it, writing it, compiling it and running it.
 
+mod adopt;
 pub(super) mod bytes;
 mod call;
 mod compiler;
+mod implied;
 mod jit;
+mod link;
 mod machine;
 mod options;
+mod plan;
 mod session;
+pub(crate) mod triple;
 mod write;
 
 pub use call::{Arguments, Scalar};
 pub(crate) use compiler::Compiler;
 pub use compiler::{Compiled, compile};
 pub use jit::{Jit, JitOptions};
-pub(crate) use machine::{architectures, host_triple};
-pub use options::{CodeModel, CompileOptions, Format, OptLevel, RelocationModel, TargetOptions};
+pub(crate) use link::Linker;
+pub use options::{
+    CodeModel, CompileOptions, ExceptionModel, FloatAbi, Format, FpContract, FramePointer, OptLevel, RelocationModel,
+    TargetOptions, VectorLibrary,
+};
 pub(crate) use session::Session;
+pub(crate) use triple::{architectures, host_triple};
 use write::write_bitcode;
 pub(crate) use write::write_text;

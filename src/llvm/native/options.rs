@@ -1,5 +1,6 @@
 //! The choices of a compilation.
 
+use crate::Source;
 use crate::llvm::ExportOptions;
 
 /// What [`compile`](super::compile) writes.
@@ -70,6 +71,89 @@ pub enum CodeModel {
     Large,
 }
 
+/// Where floats are passed, on the targets that have a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FloatAbi {
+    /// In integer registers.
+    Soft = 1,
+    /// In floating-point registers.
+    Hard = 2,
+}
+
+/// When a product and a sum become one instruction, which rounds once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FpContract {
+    /// Wherever that is faster.
+    Fast = 0,
+    /// Where the code allows it.
+    On = 1,
+    /// Only where the result stays the same.
+    Off = 2,
+}
+
+/// How exceptions unwind the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExceptionModel {
+    /// By DWARF's tables.
+    Dwarf = 1,
+    /// By `setjmp` and `longjmp`.
+    SjLj = 2,
+    /// By the tables of ARM's ABI.
+    Arm = 3,
+    /// By Windows' tables.
+    Windows = 4,
+    /// By WebAssembly's instructions.
+    Wasm = 5,
+}
+
+/// Which functions keep a frame pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FramePointer {
+    /// Only those that need one.
+    None,
+    /// Those that call others.
+    NonLeaf,
+    /// All of them.
+    All,
+}
+
+impl FramePointer {
+    /// The value of LLVM's attribute.
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::NonLeaf => "non-leaf",
+            Self::All => "all",
+        }
+    }
+}
+
+/// A library of maths functions on vectors, which vectorised loops may call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VectorLibrary {
+    /// Apple's Accelerate.
+    Accelerate = 1,
+    /// Darwin's `libsystem_m`.
+    DarwinLibSystem = 2,
+    /// The GNU C library's `libmvec`.
+    Libmvec = 3,
+    /// IBM's MASS.
+    Massv = 4,
+    /// Intel's SVML.
+    Svml = 5,
+    /// SLEEF.
+    Sleef = 6,
+    /// Arm's Performance Libraries.
+    ArmPl = 7,
+    /// AMD's LibM.
+    AmdLibm = 8,
+}
+
 /// The machine to compile for. By default it is the module's, or else the host's, with a generic processor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -88,6 +172,21 @@ pub struct TargetOptions {
     pub function_sections: bool,
     /// Put each global in a section of its own.
     pub data_sections: bool,
+    /// An ABI such as `lp64d` or `elfv2`. By default the module's, or else the target's, as are the next two.
+    pub abi: Option<String>,
+    /// Where floats are passed.
+    pub float_abi: Option<FloatAbi>,
+    /// How exceptions unwind the stack.
+    pub exception_model: Option<ExceptionModel>,
+    /// Overrides what each function says of its frame pointer.
+    pub frame_pointer: Option<FramePointer>,
+    /// By default, floats are fused where the code allows it.
+    pub fp_contract: Option<FpContract>,
+    /// By default, a loop that calls a maths function stays scalar.
+    pub vector_library: Option<VectorLibrary>,
+    /// Leaves most debug info out of the object, which names this file for it. Its contents are
+    /// [`Compiled::split_dwarf`](super::Compiled::split_dwarf).
+    pub split_dwarf_file: Option<String>,
 }
 
 /// How to compile.
@@ -104,9 +203,19 @@ pub struct CompileOptions {
     pub target: TargetOptions,
     /// How the dialect becomes LLVM IR.
     pub export: ExportOptions,
+    /// Libraries of LLVM bitcode, from which the module takes the definitions that it lacks.
+    pub libraries: Vec<Source>,
 }
 
 impl CompileOptions {
+    /// Whether the work depends on a target. Otherwise it is plain translation, which adds none to the module.
+    pub(crate) fn needs_target(&self) -> bool {
+        let TargetOptions { triple, cpu, features, abi, frame_pointer, .. } = &self.target;
+        let is_named = triple.is_some() || cpu.is_some() || !features.is_empty() || abi.is_some();
+        let is_native = matches!(self.format, Format::Assembly | Format::Object);
+        is_named || is_native || frame_pointer.is_some() || self.pipeline().is_some()
+    }
+
     /// LLVM's pipeline, if one is to run.
     pub(crate) fn pipeline(&self) -> Option<String> {
         self.passes

@@ -19,6 +19,7 @@ struct AttributeParts {
   Type *type;
   AttributeForm form;
 };
+RT_LAYOUT(AttributeParts, 56, RT_AT(name, 0), RT_AT(text, 16), RT_AT(number, 32), RT_AT(type, 40), RT_AT(form, 48));
 
 } // namespace rt
 

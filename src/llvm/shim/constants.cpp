@@ -22,6 +22,8 @@ struct InlineAssembly {
   Bytes code, constraints;
   bool has_side_effects, aligns_stack, is_intel, unwinds;
 };
+RT_LAYOUT(InlineAssembly, 40, RT_AT(code, 0), RT_AT(constraints, 16), RT_AT(has_side_effects, 32),
+          RT_AT(aligns_stack, 33), RT_AT(is_intel, 34), RT_AT(unwinds, 35));
 
 } // namespace rt
 

@@ -1,4 +1,4 @@
-// Reading and writing LLVM's text and bitcode.
+// Reading, linking and writing LLVM's modules.
 
 #include "native.h"
 
@@ -7,8 +7,10 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSummaryIndex.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
 
@@ -57,32 +59,74 @@ static std::unique_ptr<ModuleSummaryIndex> takeSummary(Module &module) {
 
 extern "C" {
 
-// On failure, `offset` is the byte to blame, if there is one.
-LLVMModuleRef rt_read_text(LLVMContextRef context, RtText name, RtText text, size_t *offset, RtSink error) {
+// On failure, `offset` is the byte to blame, if there is one. A text with no layout is read with that of the first
+// triple that is not empty: `forced`, its own, `fallback`. The module does not keep it.
+LLVMModuleRef rt_read_text(LLVMContextRef context, RtText name, RtText text, RtText forced, RtText fallback,
+                           size_t *offset, RtSink error) {
   keepDebugInfo();
   // The lexer needs a NUL after the text.
   std::unique_ptr<MemoryBuffer> buffer = MemoryBuffer::getMemBufferCopy(text.ref(), name.ref());
+  auto module = std::make_unique<Module>(name.ref(), *unwrap(context));
+  ModuleSummaryIndex index(/*HaveGVs=*/true);
   SMDiagnostic diagnostic;
-  auto [module, index] = parseAssemblyWithIndex(*buffer, diagnostic, *unwrap(context));
-  if (module) {
-    holdSummary(*module, *index);
-  } else {
+  bool isImplied = false;
+  auto implyLayout = [&](StringRef own, StringRef layout) -> std::optional<std::string> {
+    for (StringRef triple : {forced.ref(), own, fallback.ref()})
+      if ((isImplied = layout.empty() && !triple.empty()))
+        return Triple(Triple::normalize(triple)).computeDataLayout();
+    return std::nullopt;
+  };
+  if (parseAssemblyInto(*buffer, module.get(), &index, diagnostic, nullptr, implyLayout)) {
     error << diagnostic.getMessage();
     if (diagnostic.getLoc().isValid())
       *offset = diagnostic.getLoc().getPointer() - buffer->getBufferStart();
+    return nullptr;
   }
+  if (isImplied)
+    module->setDataLayout("");
+  holdSummary(*module, index);
   return wrap(module.release());
 }
 
-LLVMModuleRef rt_read_bitcode(LLVMContextRef context, RtText name, RtText bytes, RtSink error) {
+// Zero if the file is damaged.
+size_t rt_bitcode_module_count(RtText bytes) {
+  auto modules = expectedToOptional(getBitcodeModuleList(MemoryBufferRef(bytes.ref(), "")));
+  return modules ? modules->size() : 0;
+}
+
+// A lazy module reads each function from `bytes` when the linker asks for it.
+LLVMModuleRef rt_read_bitcode(LLVMContextRef context, RtText name, RtText bytes, size_t position, bool lazy,
+                              RtSink error) {
   keepDebugInfo();
-  MemoryBufferRef buffer(bytes.ref(), name.ref());
-  auto module = parseBitcodeFile(buffer, *unwrap(context));
+  auto modules = getBitcodeModuleList(MemoryBufferRef(bytes.ref(), name.ref()));
+  if (!error.check(modules.takeError()))
+    return nullptr;
+  if (position >= modules->size()) {
+    error << "it has no module";
+    return nullptr;
+  }
+  BitcodeModule &stored = (*modules)[position];
+  auto module = lazy ? stored.getLazyModule(*unwrap(context), false, false) : stored.parseModule(*unwrap(context));
   if (!error.check(module.takeError()))
     return nullptr;
-  if (auto index = hasNoCode(**module) ? expectedToOptional(getModuleSummaryIndex(buffer)) : std::nullopt)
+  if (auto index = !lazy && hasNoCode(**module) ? expectedToOptional(stored.getSummary()) : std::nullopt)
     holdSummary(**module, **index);
   return wrap(module->release());
+}
+
+Linker *rt_linker_create(LLVMModuleRef into) { return new Linker(*unwrap(into)); }
+
+void rt_linker_dispose(Linker *linker) { delete linker; }
+
+// Consumes the module. From a library only what is needed is taken, and that becomes internal. Errors go to the
+// context's handler.
+bool rt_linker_add(Linker *linker, LLVMModuleRef module, bool library) {
+  std::unique_ptr<Module> owned(unwrap(module));
+  if (!library)
+    return !linker->linkInModule(std::move(owned));
+  return !linker->linkInModule(std::move(owned), Linker::LinkOnlyNeeded, [](Module &whole, const StringSet<> &taken) {
+    internalizeModule(whole, [&](const GlobalValue &symbol) { return !taken.contains(symbol.getName()); });
+  });
 }
 
 void rt_bitcode_producer(RtText bytes, RtSink out) {

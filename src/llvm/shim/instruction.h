@@ -39,11 +39,15 @@ struct Details {
   uint8_t alignment; // One more than the logarithm, or zero for the data layout's.
   uint8_t ordering, failure_ordering, sync_scope, tail, marks;
 };
+RT_LAYOUT(Details, 32, RT_AT(type, 0), RT_AT(attributes, 8), RT_AT(variant, 16), RT_AT(opcode, 18),
+          RT_AT(alignment, 19), RT_AT(ordering, 20), RT_AT(failure_ordering, 21), RT_AT(sync_scope, 22),
+          RT_AT(tail, 23), RT_AT(marks, 24));
 
 struct Bundle {
   Bytes tag;
   uint32_t len;
 };
+RT_LAYOUT(Bundle, 24, RT_AT(tag, 0), RT_AT(len, 16));
 
 // Operands are in LLVM's order, so a callee or a parent pad is last, but successors are apart and a switch's case
 // values follow its condition.
@@ -56,6 +60,8 @@ struct Parts {
   Slice<Bundle> bundles;
   uint32_t flags;
 };
+RT_LAYOUT(Parts, 112, RT_AT(details, 0), RT_AT(type, 32), RT_AT(operands, 40), RT_AT(successors, 56),
+          RT_AT(numbers, 72), RT_AT(bundles, 88), RT_AT(flags, 104));
 
 inline llvm::GEPNoWrapFlags gepFlags(uint32_t flags) {
   using llvm::GEPNoWrapFlags;

@@ -21,6 +21,8 @@ struct MetadataParts {
   uint8_t node_class; // From the tuple on, in the order of Metadata.def.
   bool distinct;
 };
+RT_LAYOUT(MetadataParts, 48, RT_AT(text, 0), RT_AT(value, 16), RT_AT(operands, 24), RT_AT(kind, 40),
+          RT_AT(node_class, 41), RT_AT(distinct, 42));
 
 struct Location {
   Metadata *scope, *inlined_at;
@@ -29,11 +31,14 @@ struct Location {
   uint8_t atom_rank;
   bool implicit, distinct;
 };
+RT_LAYOUT(Location, 40, RT_AT(scope, 0), RT_AT(inlined_at, 8), RT_AT(atom_group, 16), RT_AT(line, 24),
+          RT_AT(column, 28), RT_AT(atom_rank, 32), RT_AT(implicit, 33), RT_AT(distinct, 34));
 
 struct Attachment {
   Metadata *node;
   uint32_t kind;
 };
+RT_LAYOUT(Attachment, 16, RT_AT(node, 0), RT_AT(kind, 8));
 
 enum class RecordKind : uint8_t { Declare, Value, Assign, DeclareValue, Label };
 
@@ -42,6 +47,8 @@ struct Record {
   Metadata *location, *subject, *value, *expression, *id, *address, *address_expression;
   RecordKind kind;
 };
+RT_LAYOUT(Record, 64, RT_AT(location, 0), RT_AT(subject, 8), RT_AT(value, 16), RT_AT(expression, 24), RT_AT(id, 32),
+          RT_AT(address, 40), RT_AT(address_expression, 48), RT_AT(kind, 56));
 
 // Holds nodes that uniquing may replace.
 using NodeTable = std::vector<TrackingMDRef>;

@@ -1,6 +1,8 @@
 // How bytes cross between Rust and the shim. The Rust side is src/llvm/native/bytes.rs.
 #pragma once
 
+#include "mirror.h"
+
 #include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -11,6 +13,7 @@ struct RtText {
 
   llvm::StringRef ref() const { return {data, size}; }
 };
+RT_LAYOUT(RtText, 16, RT_AT(data, 0), RT_AT(size, 8));
 
 // A Rust writer.
 struct RtSink {
@@ -27,6 +30,7 @@ struct RtSink {
     return false;
   }
 };
+RT_LAYOUT(RtSink, 16, RT_AT(state, 0), RT_AT(write, 8));
 
 // Streams into a Rust writer, in pieces large enough to go to a file as they are.
 class RtStream final : public llvm::raw_ostream {

@@ -19,6 +19,8 @@ struct NodeParts {
   uint8_t node_class;
   bool distinct;
 };
+RT_LAYOUT(NodeParts, 56, RT_AT(operands, 0), RT_AT(scalars, 16), RT_AT(wide, 32), RT_AT(node_class, 48),
+          RT_AT(distinct, 49));
 
 } // namespace rt
 

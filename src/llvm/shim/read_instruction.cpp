@@ -18,6 +18,8 @@ struct Description {
   uint32_t flags;
   bool has_attachments, has_records, has_bundles;
 };
+RT_LAYOUT(Description, 80, RT_AT(details, 0), RT_AT(type, 32), RT_AT(name, 40), RT_AT(location, 56), RT_AT(next, 64),
+          RT_AT(flags, 72), RT_AT(has_attachments, 76), RT_AT(has_records, 77), RT_AT(has_bundles, 78));
 
 } // namespace rt
 

@@ -4,6 +4,8 @@
 // that is wrong.
 #pragma once
 
+#include "mirror.h"
+
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
@@ -20,6 +22,7 @@ template <typename T> struct Slice {
   // Reading past the end gives zero or null.
   T operator[](size_t index) const { return index < len ? data[index] : T(); }
 };
+RT_LAYOUT(Slice<char>, 16, RT_AT(data, 0), RT_AT(len, 8));
 
 template <typename T> Slice<T> slice(llvm::ArrayRef<T> items) { return {items.data(), items.size()}; }
 
@@ -39,6 +42,7 @@ template <typename T> struct Out {
     ++len;
   }
 };
+RT_LAYOUT(Out<char>, 24, RT_AT(data, 0), RT_AT(capacity, 8), RT_AT(len, 16));
 
 struct Words {
   Slice<uint64_t> words;
@@ -46,6 +50,7 @@ struct Words {
 
   llvm::APInt value() const { return llvm::APInt(width, words.ref()); }
 };
+RT_LAYOUT(Words, 24, RT_AT(words, 0), RT_AT(width, 16));
 
 // The integer must outlive the result.
 inline Words words(const llvm::APInt &value) {

@@ -26,11 +26,19 @@ struct Symbol {
   uint8_t code_model; // One more than LLVM's number, or zero.
   bool has_comdat, has_collector, dso_local, constant, externally_initialized;
 };
+RT_LAYOUT(Symbol, 136, RT_AT(name, 0), RT_AT(section, 16), RT_AT(partition, 32), RT_AT(collector, 48),
+          RT_AT(comdat, 64), RT_AT(value_type, 80), RT_AT(function_attributes, 88), RT_AT(variable_attributes, 96),
+          RT_AT(alignment, 104), RT_AT(address_space, 112), RT_AT(convention, 116), RT_AT(kind, 120),
+          RT_AT(linkage, 121), RT_AT(visibility, 122), RT_AT(dll_storage, 123), RT_AT(tls_model, 124),
+          RT_AT(unnamed_addr, 125), RT_AT(comdat_selection, 126), RT_AT(sanitizers, 127), RT_AT(code_model, 128),
+          RT_AT(has_comdat, 129), RT_AT(has_collector, 130), RT_AT(dso_local, 131), RT_AT(constant, 132),
+          RT_AT(externally_initialized, 133));
 
 // What a symbol refers to. `definition` is an initializer, an aliasee or a resolver.
 struct SymbolOperands {
   Value *definition, *personality, *prefix, *prologue;
 };
+RT_LAYOUT(SymbolOperands, 32, RT_AT(definition, 0), RT_AT(personality, 8), RT_AT(prefix, 16), RT_AT(prologue, 24));
 
 } // namespace rt
 

@@ -55,6 +55,8 @@ pub struct AttributeParts<'a> {
     pub form: AttributeForm,
 }
 
+layout!(AttributeParts<'_>, 56, { name: 0, text: 16, number: 32, ty: 40, form: 48 });
+
 shim_methods!(impl Attribute<'c> {
     fn parts(self) -> AttributeParts<'c> = rt_attribute_parts;
     /// The lower and upper bound of each of its ranges.

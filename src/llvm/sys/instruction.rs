@@ -38,6 +38,11 @@ pub struct Details<'c> {
     pub marks: Marks,
 }
 
+layout!(Details<'_>, 32, {
+    ty: 0, attributes: 8, variant: 16, opcode: 18, alignment: 19, ordering: 20, failure_ordering: 21,
+    sync_scope: 22, tail: 23, marks: 24,
+});
+
 impl Details<'_> {
     /// The sync scope of an atomic instruction that names none.
     pub const SYSTEM_SCOPE: u8 = 1;
@@ -57,6 +62,11 @@ pub struct Description<'c> {
     pub has_bundles: bool,
 }
 
+layout!(Description<'_>, 80, {
+    details: 0, ty: 32, name: 40, location: 56, next: 64, flags: 72, has_attachments: 76, has_records: 77,
+    has_bundles: 78,
+});
+
 impl Description<'_> {
     pub fn flags(&self) -> Flags {
         Flags::from_bits_retain(self.flags)
@@ -69,6 +79,8 @@ pub struct Bundle<'a> {
     pub tag: Bytes<'a>,
     pub len: u32,
 }
+
+layout!(Bundle<'_>, 24, { tag: 0, len: 16 });
 
 /// Everything that an instruction is made from. A callee or a parent pad is the last operand, and a switch's case
 /// values follow its condition.
@@ -84,6 +96,10 @@ pub struct Parts<'a, 'c> {
     /// The bits of [`Flags`].
     pub flags: u32,
 }
+
+layout!(Parts<'_, '_>, 112, {
+    details: 0, ty: 32, operands: 40, successors: 56, numbers: 72, bundles: 88, flags: 104,
+});
 
 impl<'c> Parts<'_, 'c> {
     /// An instruction with an opcode, a type and nothing else.

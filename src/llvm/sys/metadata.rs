@@ -31,6 +31,8 @@ pub struct MetadataParts<'c> {
     pub distinct: bool,
 }
 
+layout!(MetadataParts<'_>, 48, { text: 0, value: 16, operands: 24, kind: 40, class: 41, distinct: 42 });
+
 /// What a node is made from; `shim/nodes.cpp` says how the fields are laid out.
 #[repr(C)]
 pub struct NodeParts<'a, 'c> {
@@ -40,6 +42,8 @@ pub struct NodeParts<'a, 'c> {
     pub class: u8,
     pub distinct: bool,
 }
+
+layout!(NodeParts<'_, '_>, 56, { operands: 0, scalars: 16, wide: 32, class: 48, distinct: 49 });
 
 impl NodeParts<'_, '_> {
     /// A node with no fields.
@@ -63,12 +67,18 @@ pub struct Location<'c> {
     pub distinct: bool,
 }
 
+layout!(Location<'_>, 40, {
+    scope: 0, inlined_at: 8, atom_group: 16, line: 24, column: 28, atom_rank: 32, implicit: 33, distinct: 34,
+});
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub struct Attachment<'c> {
     pub node: Metadata<'c>,
     pub kind: u32,
 }
+
+layout!(Attachment<'_>, 16, { node: 0, kind: 8 });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
@@ -95,6 +105,10 @@ pub struct Record<'c> {
     pub address_expression: Option<Metadata<'c>>,
     pub kind: RecordKind,
 }
+
+layout!(Record<'_>, 64, {
+    location: 0, subject: 8, value: 16, expression: 24, id: 32, address: 40, address_expression: 48, kind: 56,
+});
 
 shim_methods!(impl Metadata<'c> {
     fn parts(self) -> MetadataParts<'c> = rt_metadata_parts;

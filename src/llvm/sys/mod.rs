@@ -96,6 +96,8 @@ pub struct Slice<'a, T> {
     items: PhantomData<&'a [T]>,
 }
 
+layout!(Slice<'_, u8>, 16, { data: 0, len: 8 });
+
 pub type Bytes<'a> = Slice<'a, u8>;
 
 impl<'a, T> Slice<'a, T> {
@@ -128,6 +130,8 @@ pub struct Words<'a> {
     width: u32,
 }
 
+layout!(Words<'_>, 24, { words: 0, width: 16 });
+
 impl<'a> Words<'a> {
     pub fn new(value: &'a Int) -> Self {
         Self { words: Slice::new(value.words()), width: value.width() }
@@ -147,6 +151,8 @@ pub struct Out<T> {
     capacity: usize,
     len: usize,
 }
+
+layout!(Out<u8>, 24, { data: 0, capacity: 8, len: 16 });
 
 #[inline]
 fn collect<T: Copy>(mut fill: impl FnMut(&mut Out<T>)) -> List<T> {

@@ -52,6 +52,13 @@ pub struct Symbol<'a> {
     pub externally_initialized: bool,
 }
 
+layout!(Symbol<'_>, 136, {
+    name: 0, section: 16, partition: 32, collector: 48, comdat: 64, value_type: 80, function_attributes: 88,
+    variable_attributes: 96, alignment: 104, address_space: 112, convention: 116, kind: 120, linkage: 121,
+    visibility: 122, dll_storage: 123, tls_model: 124, unnamed_addr: 125, comdat_selection: 126, sanitizers: 127,
+    code_model: 128, has_comdat: 129, has_collector: 130, dso_local: 131, constant: 132, externally_initialized: 133,
+});
+
 /// What a symbol refers to.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -62,6 +69,8 @@ pub struct SymbolOperands<'c> {
     pub prefix: Option<Value<'c>>,
     pub prologue: Option<Value<'c>>,
 }
+
+layout!(SymbolOperands<'_>, 32, { definition: 0, personality: 8, prefix: 16, prologue: 24 });
 
 shim_methods!(impl Value<'c> {
     fn read_symbol(self, symbol: &mut Symbol<'c>, operands: &mut SymbolOperands<'c>) = rt_symbol;

@@ -43,6 +43,10 @@ pub struct InlineAssembly<'a> {
     pub unwinds: bool,
 }
 
+layout!(InlineAssembly<'_>, 40, {
+    code: 0, constraints: 16, has_side_effects: 32, aligns_stack: 33, is_intel: 34, unwinds: 35,
+});
+
 shim_methods!(impl Value<'c> {
     fn kind(self) -> ValueKind = rt_value_kind;
     fn int_words(self) -> Words<'c> = rt_int_words;

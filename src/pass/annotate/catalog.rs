@@ -89,6 +89,18 @@ const CHOICES: &[(&str, &str)] = &[
     ("sign-return-address-key", "a_key b_key"),
 ];
 
+/// The others that LLVM reads.
+const FREE_STRINGS: &str = "target-cpu tune-cpu target-features target-abi denormal-fp-math denormal-fp-math-f32 \
+    prefer-vector-width min-legal-vector-width no-trapping-math use-soft-float no-builtins stack-protector-buffer-size \
+    probe-stack stack-probe-size no-stack-arg-probe stackrealign no-realign-stack split-stack disable-tail-calls \
+    function-inline-threshold function-inline-cost function-instrument xray-instruction-threshold fentry-call \
+    instrument-function-entry instrument-function-exit instrument-function-entry-inlined zero-call-used-regs \
+    instrument-function-exit-inlined branch-target-enforcement reciprocal-estimates alloc-family dontcall-error \
+    dontcall-warn trap-func-name patchable-function interrupt thunk uniform-work-group-size opt-level";
+
+/// The families of them that belong to a target.
+const TARGET_PREFIXES: &str = "amdgpu- nvvm. aarch64_ wasm-";
+
 const DENORMAL_MODES: &str = "ieee preserve-sign positive-zero dynamic";
 
 fn is_among(words: &str, word: &str) -> bool {
@@ -140,11 +152,15 @@ pub(super) struct Attribute {
 }
 
 impl Attribute {
-    /// LLVM's own attribute of this name, in any letter case, or else the string attribute.
+    /// LLVM's own attribute of this name, or else the string attribute. Those that LLVM reads match in any letter case.
     pub(super) fn named(name: &str) -> Self {
+        let lower = name.to_ascii_lowercase();
+        let is_read = [BOOLEAN_STRINGS, NUMERIC_STRINGS, FREE_STRINGS].iter().any(|names| is_among(names, &lower))
+            || CHOICES.iter().any(|row| row.0 == lower)
+            || TARGET_PREFIXES.split(' ').any(|prefix| lower.starts_with(prefix));
         match own().find(|row| row.0.eq_ignore_ascii_case(name)) {
             Some((name, target, takes)) => Self { name: name.to_owned(), own: Some((target, takes)) },
-            None => Self { name: name.to_owned(), own: None },
+            None => Self { name: if is_read { lower } else { name.to_owned() }, own: None },
         }
     }
 

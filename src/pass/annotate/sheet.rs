@@ -57,6 +57,19 @@ fn is_header(record: &Record) -> bool {
     record.width() > 1 && record.cells().any(is_function_heading)
 }
 
+fn is_index_heading(cell: &str) -> bool {
+    ["index", "id", "#", ""].iter().any(|known| cell.eq_ignore_ascii_case(known))
+}
+
+/// Whether a row is a header whose columns are not `index,function,value`.
+fn is_reordering_header(record: &Record) -> bool {
+    let is_usual = is_function_heading(record.cell(1))
+        && record.width() > 2
+        && !is_index_heading(record.cell(2))
+        && !record.cells().enumerate().any(|(at, cell)| at != 2 && cell.eq_ignore_ascii_case("value"));
+    is_header(record) && !is_usual && !record.cells().any(is_number)
+}
+
 fn is_number(cell: &str) -> bool {
     cell.starts_with(|letter: char| letter.is_ascii_digit()) && cell.parse::<f64>().is_ok()
 }
@@ -65,7 +78,8 @@ impl Sheet {
     pub(super) fn read(source: Source, form: &Form) -> Result<Self> {
         let records = records::read(&source, |record| match form {
             Form::OneAttribute(_) => usize::from(
-                record.width() > 2 && record.cells().take(2).skip_while(|cell| cell.is_empty()).all(is_one_name),
+                is_header(record)
+                    || record.width() > 2 && record.cells().take(2).skip_while(|cell| cell.is_empty()).all(is_one_name),
             ),
             Form::Columns => usize::from(is_header(record)),
             Form::Pairs => usize::from(record.width() > 1 && is_one_name(record.cell(0))),
@@ -144,6 +158,9 @@ impl Sheet {
             return Err(self.error(records.first().map_or(0, |first| first.offset), message));
         }
         let attribute = self.attribute(name, 0);
+        if let Some(start) = records.iter().take(MOST_TITLE_ROWS).position(is_reordering_header) {
+            return self.read_by_heading(&records[start], &records[start + 1..], attribute);
+        }
         let is_full = |record: &Record| !record.cell(1).is_empty() && !record.cell(2).is_empty();
         let is_numbered = |record: &Record| is_number(record.cell(0)) && !record.cell(1).is_empty();
         let Some(first_full) = records.iter().position(is_full) else {
@@ -175,6 +192,34 @@ impl Sheet {
                 }
                 _ if may_be_header => {}
                 value => self.add_row(record.offset, function, "", vec![value?])?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the one attribute's rows under a header that puts the columns in an order of its own.
+    fn read_by_heading(&mut self, header: &Record, records: &[Record], attribute: usize) -> Result<(), Diagnostic> {
+        let function = header.cells().position(is_function_heading).unwrap_or_default();
+        let name = &self.attributes[attribute].name;
+        let others: Vec<_> =
+            (0..header.width()).filter(|&at| at != function && !is_index_heading(header.cell(at))).collect();
+        let is_named = |at: &&usize| [name, "value"].iter().any(|it| header.cell(**at).eq_ignore_ascii_case(it));
+        let value = match (&others[..], others.iter().find(is_named)) {
+            (_, Some(&at)) | (&[at], _) => at,
+            _ => {
+                let message = format!("it is not clear which column has the values; head it 'Value' or '{name}'");
+                return Err(self.error(header.offset, message));
+            }
+        };
+        for record in records.iter().filter(|record| !record.cells().eq(header.cells())) {
+            let cell = match record.rest(value) {
+                _ if record.width() <= header.width() => record.cell(value).to_owned(),
+                Some(rest) if value + 1 == header.width() => rest,
+                _ => return Err(self.too_many_cells(record)),
+            };
+            if !cell.is_empty() {
+                let value = self.value(record.offset, attribute, &cell)?;
+                self.add_row(record.offset, record.cell(function), "", vec![value])?;
             }
         }
         Ok(())
@@ -235,9 +280,27 @@ impl Sheet {
     }
 
     fn read_pairs(&mut self, records: &[Record]) -> Result<(), Diagnostic> {
-        let is_heading = |record: &Record| {
-            is_function_heading(record.cell(0)) && record.cell(1).to_ascii_lowercase().starts_with("attribute")
-        };
+        let is_attribute_heading = |cell: &str| cell.to_ascii_lowercase().starts_with("attribute");
+        let is_heading = |record: &Record| is_header(record) && record.cells().any(is_attribute_heading);
+        let is_reordered =
+            |record: &Record| is_heading(record) && (record.width() > 2 || !is_function_heading(record.cell(0)));
+        if let Some(start) = records.iter().take(MOST_TITLE_ROWS).position(is_reordered) {
+            let header = &records[start];
+            let function = header.cells().position(is_function_heading).unwrap_or_default();
+            let attribute = header.cells().position(is_attribute_heading).unwrap_or_default();
+            let value = header.cells().position(|cell| cell.eq_ignore_ascii_case("value"));
+            for record in records[start + 1..].iter().filter(|record| !is_heading(record)) {
+                if record.width() > header.width() {
+                    return Err(self.too_many_cells(record));
+                }
+                let text = match value.map(|at| record.cell(at)).filter(|cell| !cell.is_empty()) {
+                    Some(value) => format!("{}={value}", record.cell(attribute)),
+                    None => record.cell(attribute).to_owned(),
+                };
+                self.add_pair(record.offset, record.cell(function), &text)?;
+            }
+            return Ok(());
+        }
         // What comes before the first pair is a title.
         let start =
             records.iter().position(|record| record.width() > 1).filter(|&at| at <= MOST_TITLE_ROWS).unwrap_or(0);
@@ -245,16 +308,20 @@ impl Sheet {
         for record in records[start..].iter().filter(|record| !is_heading(record)) {
             let text = record.rest(1).filter(|_| record.width() < 3 || record.cell(1).contains('='));
             let text = text.ok_or_else(|| self.too_many_cells(record))?;
-            let (name, cell) =
-                text.split_once('=').map_or((&*text, None), |(name, cell)| (name.trim(), Some(cell.trim())));
-            if name.is_empty() {
-                return Err(self.missing_attribute(record.offset, record.cell(0)));
-            }
-            let attribute = self.attribute(name, record.offset);
-            let cell = cell.unwrap_or(self.attributes[attribute].implied_cell());
-            let value = self.value(record.offset, attribute, cell)?;
-            self.add_row(record.offset, record.cell(0), "", vec![value])?;
+            self.add_pair(record.offset, record.cell(0), &text)?;
         }
         Ok(())
+    }
+
+    /// `text` is `attribute` or `attribute=value`.
+    fn add_pair(&mut self, offset: u32, function: &str, text: &str) -> Result<(), Diagnostic> {
+        let (name, cell) = text.split_once('=').map_or((text, None), |(name, cell)| (name.trim(), Some(cell.trim())));
+        if name.is_empty() {
+            return Err(self.missing_attribute(offset, function));
+        }
+        let attribute = self.attribute(name, offset);
+        let cell = cell.unwrap_or(self.attributes[attribute].implied_cell());
+        let value = self.value(offset, attribute, cell)?;
+        self.add_row(offset, function, "", vec![value])
     }
 }

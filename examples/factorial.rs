@@ -32,7 +32,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     code.ret(Some(product));
 
     text::print(&module, &PrintOptions::default(), &mut std::io::stdout())?;
-    let jit = Jit::new(&module, &JitOptions::default())?;
-    println!("10! = {}", jit.call::<_, i64>("factorial", (10i64,))?);
+    #[allow(unsafe_code)]
+    // SAFETY: the module has no constructors, and its one function only computes.
+    let product: i64 = unsafe { Jit::new(&module, &JitOptions::default())?.call("factorial", (10i64,))? };
+    println!("10! = {product}");
     Ok(())
 }

@@ -3,6 +3,8 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+#[allow(unsafe_code)]
 fn main() {
-    rtranslate::cli::main();
+    // SAFETY: the process has just begun, and has one thread.
+    unsafe { rtranslate::cli::main() }
 }

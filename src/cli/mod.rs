@@ -35,7 +35,12 @@ use crate::Diagnostic;
 const FAILED: u8 = 1;
 
 /// Runs the command, and ends the process without freeing anything.
-pub fn main() -> ! {
+///
+/// # Safety
+///
+/// The command forks and takes over signals, so it must be all that the process does: no other thread may be running.
+#[allow(unsafe_code)]
+pub unsafe fn main() -> ! {
     let args = Args::from_command_line();
     choose_colour(args.general.color);
     process::contain_crashes();

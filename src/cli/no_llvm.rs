@@ -48,6 +48,7 @@ pub(super) fn translate(job: &mut Job<'_>, inputs: Vec<Input>, output: &mut Outp
 
 /// Safe Rust has no crashes to contain, and no way to catch a signal or to fork.
 pub(super) mod process {
+    use std::fs::File;
     use std::io;
     use std::path::Path;
 
@@ -57,6 +58,14 @@ pub(super) mod process {
         pub(crate) fn new(_: &Path) -> Self {
             Self
         }
+    }
+
+    pub(crate) fn create_unnamed(_folder: &Path) -> Option<File> {
+        None
+    }
+
+    pub(crate) fn give_name(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub(crate) fn contain_crashes() {}

@@ -1,4 +1,4 @@
-//! Where output goes. A file is written under a temporary name and renamed, so a failure leaves what was there.
+//! Where output goes. A file gets its name only when it is complete, so a failure leaves what was there.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
@@ -8,24 +8,30 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::backend::process::{self, RemovalAtSignal};
 
-/// A file that is removed unless it is kept, even if the process is interrupted.
-pub(super) struct Temporary {
-    pub path: TempPath,
+/// A name that is removed unless it is kept, even if the process is interrupted.
+struct Temporary {
+    path: TempPath,
     _removal: RemovalAtSignal,
 }
 
 impl Temporary {
-    pub(super) fn create(folder: &Path, suffix: &str) -> io::Result<(File, Self)> {
+    /// Has `make` put a file under a new name, beside `output`.
+    fn beside<T>(output: &Path, make: impl Fn(&Path) -> io::Result<T>) -> io::Result<(T, Self)> {
         let mut removal = None;
         // The name is noted first, so that at no moment is there a file that a signal would leave behind.
-        let created = tempfile::Builder::new().prefix(".rtranslate-").suffix(suffix).make_in(folder, |path| {
-            removal = None;
-            removal = Some(RemovalAtSignal::new(path));
-            File::create_new(path)
-        });
-        let (file, path) = created.map(NamedTempFile::into_parts)?;
-        Ok((file, Self { path, _removal: removal.expect("the file was created") }))
+        let created =
+            tempfile::Builder::new().prefix(".rtranslate-").suffix(".tmp").make_in(folder_of(output), |path| {
+                removal = None;
+                removal = Some(RemovalAtSignal::new(path));
+                make(path)
+            });
+        let (made, path) = created.map(NamedTempFile::into_parts)?;
+        Ok((made, Self { path, _removal: removal.expect("the file was created") }))
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }
 
 enum Destination {
@@ -36,7 +42,8 @@ enum Destination {
     },
     File {
         file: File,
-        temporary: Temporary,
+        /// `None` while the file has no name at all.
+        temporary: Option<Temporary>,
         path: PathBuf,
     },
     Memory(Vec<u8>),
@@ -99,7 +106,10 @@ impl Output {
         let Some(path) = replaceable_file(path)? else {
             return File::options().append(true).open(path).map(Self::stream);
         };
-        let (file, temporary) = Temporary::create(path.parent().unwrap_or(&path), ".tmp")?;
+        let (file, temporary) = match process::create_unnamed(folder_of(&path)) {
+            Some(file) => (file, None),
+            None => Temporary::beside(&path, |name| File::create_new(name)).map(|(file, name)| (file, Some(name)))?,
+        };
         if let Ok(old) = fs::metadata(&path) {
             take_place_of(&file, &old)?;
         }
@@ -139,6 +149,12 @@ impl Output {
         match self.0 {
             Destination::Stream { .. } | Destination::Memory(_) => Ok(()),
             Destination::File { file, temporary, path } => {
+                let temporary = match temporary {
+                    Some(temporary) => temporary,
+                    None if process::give_name(&file, &path).is_ok() => return Ok(()),
+                    // Only a file that has a name can replace another.
+                    None => Temporary::beside(&path, |name| process::give_name(&file, name))?.1,
+                };
                 drop(file);
                 Ok(temporary.path.persist(path)?)
             }

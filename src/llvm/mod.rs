@@ -6,8 +6,6 @@ mod mirror;
 mod export;
 mod import;
 pub(crate) mod native;
-#[cfg(feature = "cli")]
-pub(crate) mod process;
 pub(crate) mod read;
 mod sys;
 mod tables;
@@ -18,8 +16,8 @@ pub use import::import;
 pub(crate) use import::import_unverified;
 pub use inkwell;
 pub use native::{
-    Arguments, CodeModel, CompileOptions, Compiled, ExceptionModel, FloatAbi, Format, FpContract, FramePointer, Jit,
-    JitOptions, OptLevel, RelocationModel, Scalar, TargetOptions, VectorLibrary, compile,
+    Arguments, CodeModel, CompileOptions, Compiled, ExceptionModel, FloatAbi, Format, FpContract, FramePointer,
+    HostFunction, Jit, JitOptions, OptLevel, RelocationModel, Scalar, TargetOptions, VectorLibrary, compile,
 };
 pub use read::read;
 

@@ -1,9 +1,9 @@
-//! The library inside a long-lived program: compiling, the JIT, many threads and many modules.
+//! The library inside a long-lived program: compiling, many threads and many modules.
 
 use std::fmt::Write;
 use std::{env, fs, process, thread};
 
-use rtranslate::llvm::{self, CompileOptions, Format, Jit, JitOptions, OptLevel};
+use rtranslate::llvm::{self, CompileOptions, Format, OptLevel};
 use rtranslate::{Source, text};
 
 const COUNTER: &str = r#"
@@ -56,20 +56,6 @@ fn compiles_for_another_target() {
     options.target.cpu = Some("haswell".into());
     let error = llvm::compile(&module, &options).unwrap_err().to_string();
     assert!(error.starts_with("a.ll: error: unknown CPU 'haswell'"), "{error}");
-}
-
-#[test]
-fn the_jit_runs_constructors_and_checks_types() {
-    #[repr(C)]
-    struct Pair(i32, f64);
-    let jit = Jit::new(&llvm::read(&Source::new("a.ll", COUNTER)).unwrap(), &JitOptions::default()).unwrap();
-    let pair = Pair(0, 0.5);
-    assert_eq!(jit.call::<_, f64>("scale", (&raw const pair, 2)).unwrap(), 21.0);
-    assert_ne!(jit.address("count").unwrap(), jit.address("scale").unwrap());
-
-    let error = jit.call::<_, i32>("scale", (2,)).unwrap_err().to_string();
-    assert_eq!(error, "error: 'scale' has the type double (ptr, i32), but is called as i32 (i32)");
-    assert!(jit.call::<_, ()>("start", ()).is_err(), "it is internal");
 }
 
 #[test]

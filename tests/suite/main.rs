@@ -8,6 +8,8 @@ mod embedding;
 #[cfg(feature = "llvm")]
 mod examples;
 #[cfg(feature = "llvm")]
+mod jit;
+#[cfg(feature = "llvm")]
 mod lowering;
 #[cfg(feature = "llvm")]
 mod manual;

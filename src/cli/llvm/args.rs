@@ -1,11 +1,8 @@
 //! The flags for optimising, compiling, linking and running.
 
-use std::ffi::OsString;
-use std::io::IsTerminal;
-use std::path::PathBuf;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::program::ProgramArgs;
 use crate::cli::args::Args;
 use crate::cli::format::Emit;
 use crate::llvm::{CodeModel, CompileOptions, ExportOptions, Format, OptLevel, RelocationModel, TargetOptions, native};
@@ -39,7 +36,7 @@ const CODE_MODELS: &[(&str, CodeModel)] = &[
 /// What `opt` calls the annotation pass. Here its flags alone ask for it, and it runs in the dialect.
 const ANNOTATION_PASS: &str = "require<func-annotate>";
 
-fn one_of<T: Copy + Send + Sync>(table: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+pub(super) fn one_of<T: Copy + Send + Sync>(table: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let find = |word: String| table.iter().find(|row| row.0 == word).map(|row| row.1).ok_or("not a choice");
     PossibleValuesParser::new(table.iter().map(|row| row.0)).try_map(find)
 }
@@ -85,45 +82,9 @@ pub(in crate::cli) struct NativeArgs {
     pub(super) program: ProgramArgs,
 }
 
-#[derive(clap::Args)]
-pub(super) struct ProgramArgs {
-    /// Run the module under the JIT; its exit status is ours
-    #[arg(long, help_heading = "What to do")]
-    #[arg(conflicts_with_all = ["output", "out_dir", "emit", "llvm_text", "object", "roundtrip"])]
-    #[arg(conflicts_with_all = ["split_input_file", "verify_diagnostics", "linker", "link_arg"])]
-    pub run: bool,
-    /// The function to run [default: main]
-    #[arg(short, long, value_name = "FUNCTION", requires = "run")]
-    pub entry: Option<String>,
-    /// Link or load this library
-    #[arg(short = 'l', value_name = "LIBRARY")]
-    pub libraries: Vec<OsString>,
-    /// Look for libraries in this folder too
-    #[arg(short = 'L', value_name = "DIR")]
-    pub library_folders: Vec<PathBuf>,
-    /// The C compiler that links --emit=exe [default: $CC, or else cc]
-    #[arg(long, value_name = "COMMAND")]
-    pub linker: Option<OsString>,
-    /// One more argument for it
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
-    pub link_arg: Vec<OsString>,
-    /// The arguments of the program that --run runs
-    #[arg(last = true, value_name = "ARGS", requires = "run", help_heading = None)]
-    pub arguments: Vec<OsString>,
-}
-
 impl NativeArgs {
     pub(in crate::cli) fn check(&self, args: &Args) -> Result<(), String> {
-        let ProgramArgs { run, libraries, library_folders, linker, link_arg, .. } = &self.program;
-        let makes_program = *run || matches!(Emit::choose(args), Emit::Exe | Emit::Shared);
-        let lacks_module = args.modules().next().is_none() && std::io::stdin().is_terminal();
-        if let Some(path) = args.link_inputs().next().filter(|_| !makes_program || lacks_module) {
-            return Err(format!("'{}' can only be linked to a module, with --emit=exe or --run", path.display()));
-        }
-        let links = linker.is_some() || libraries.len() + library_folders.len() + link_arg.len() > 0;
-        if links && !makes_program {
-            return Err("-l, -L, --linker and --link-arg are for making a program; add --emit=exe".into());
-        }
+        self.program.check(args)?;
         if args.roundtrip && (self.optimizes() || self.names_target()) {
             return Err("--roundtrip checks that nothing changes, so it takes no optimisation and no target".into());
         }
@@ -158,7 +119,7 @@ impl NativeArgs {
         };
         let target = TargetOptions {
             triple: self.target.clone(),
-            cpu: self.mcpu.clone(),
+            cpu: self.mcpu.clone().or_else(|| self.program.default_cpu()),
             features: self.mattr.clone(),
             relocation_model: self.relocation_model,
             code_model: self.code_model,

@@ -1,15 +1,17 @@
 //! The steps of a job, with LLVM at either end.
 
 mod args;
-mod link;
+#[allow(unsafe_code)]
+pub(super) mod process;
+mod program;
 mod roundtrip;
-mod run;
 
 use std::io::Write;
 
 use inkwell::module::Module as LlvmModule;
 
 pub(super) use self::args::NativeArgs;
+use self::process::Budget;
 use super::format::{Emit, Language};
 use super::input::Input;
 use super::job::{Failure, Job};
@@ -18,7 +20,6 @@ use super::report;
 use super::steps::Step;
 use crate::ir::Module;
 use crate::llvm::native::{self, Compiler, Session};
-pub(super) use crate::llvm::process;
 pub(super) use crate::llvm::read::module_count;
 use crate::llvm::{CompileOptions, read};
 use crate::{Error, Result, Source};
@@ -75,16 +76,17 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
     if stays_in_dialect {
         return Ok(job.print(modules.remove(0), output)?);
     }
-    if native.program.run {
-        match run::run(job, modules, &compiler)? {}
-    }
     let session = Session::new();
+    if program::is_wanted(job) {
+        let module = export(job, modules, &compiler, &session)?;
+        program::make(job, &module, &compiler, &session, output)?;
+        job.discard(module);
+        job.discard(session);
+        return Ok(());
+    }
     let module = build(job, modules, &compiler, &session)?;
     match job.emit {
         Emit::Mlir => import(job, &module, &job.input_name()).map(|optimized| job.print(optimized, output))??,
-        Emit::Exe | Emit::Shared => {
-            link::link(job, output, |job, object| write(job, &module, &compiler, &session, object))?
-        }
         _ => write(job, &module, &compiler, &session, output)?,
     }
     job.discard(module);
@@ -102,12 +104,11 @@ fn read_llvm<'ctx>(
     let forced_triple = options.target.triple.as_deref().unwrap_or_default();
     let host = if options.needs_target() { native::host_triple() } else { String::new() };
     let request = read::Request { position, forced_triple, fallback_triple: &host, is_lazy: false };
-    // Real modules take about 20 times their bitcode's size. One wrong bit, or a short `splat`, can ask for gigabytes.
-    let budget = (1 << 30) + 1_000 * source.bytes().len() as u64;
-    let module = process::with_memory_budget(budget, || read::parse(&source, session.context(), &request))?;
+    let budget = Budget::for_input(source.bytes().len());
+    let module = budget.spend(|| read::parse(&source, session.context(), &request))?;
     job.diagnostics.extend(session.take_diagnostics()?);
     let source = source.released();
-    verify(job, &module, |report| read::invalid_input(&source, report))?;
+    verify(job, &module, Some(budget), |report| read::invalid_input(&source, report))?;
     Ok(module)
 }
 
@@ -126,7 +127,7 @@ fn export<'ctx>(
     job.steps.begin(Step::sound("export"));
     let module = compiler.export_all(modules, session, &mut job.diagnostics)?;
     let file = Source::new(job.input_name(), []);
-    verify(job, &module, |report| file.error([read::invalid_output(report)]))?;
+    verify(job, &module, None, |report| file.error([read::invalid_output(report)]))?;
     Ok(module)
 }
 
@@ -158,9 +159,15 @@ fn write(
 
 /// Runs LLVM's verifier. For a large module it runs in a child while the job goes on; if it then fails, the child
 /// reports that and the job ends before anything is visible.
-fn verify(job: &mut Job<'_>, module: &LlvmModule<'_>, explain: impl Fn(&str) -> Error) -> Result<()> {
+fn verify(
+    job: &mut Job<'_>,
+    module: &LlvmModule<'_>,
+    budget: Option<Budget>,
+    explain: impl Fn(&str) -> Error,
+) -> Result<()> {
     job.steps.begin(VERIFY);
-    let verdict = || read::verify(module).map_err(|report| explain(&report));
+    let check = || read::verify(module);
+    let verdict = || budget.map_or_else(check, |budget| budget.spend(check)).map_err(|report| explain(&report));
     let passes = || verdict().inspect_err(|error| report::report(error.diagnostics())).is_ok();
     let pays = job.is_single() && rayon::current_num_threads() > 1 && is_large(module);
     if pays && process::check_beside(passes).is_ok() { Ok(()) } else { verdict() }

@@ -15,6 +15,14 @@ pub(in crate::llvm) struct Text<'a> {
 
 layout!(Text<'_>, 16, { data: 0, size: 8 });
 
+impl<'a> Text<'a> {
+    /// What the shim has lent to a callback.
+    pub(super) fn bytes(self) -> &'a [u8] {
+        // SAFETY: the two halves are those of a slice or a `StringRef`, whose pointer is null only if it is empty.
+        if self.size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.data, self.size) } }
+    }
+}
+
 impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Text<'a> {
     fn from(bytes: &'a T) -> Self {
         Self { data: bytes.as_ref().as_ptr(), size: bytes.as_ref().len(), borrow: PhantomData }

@@ -17,6 +17,11 @@ mod sealed {
         /// `function` must be a C function with these parameters and the result `R`.
         unsafe fn pass_to<R>(self, function: *const c_void) -> R;
     }
+
+    pub trait HostFunction {
+        fn signature() -> String;
+        fn address(self) -> usize;
+    }
 }
 
 /// A type that [`Jit::call`](super::Jit::call) can pass or return: a 32- or 64-bit number, a raw pointer, or `()`.
@@ -24,6 +29,10 @@ pub trait Scalar: sealed::Scalar {}
 
 /// A tuple of up to twelve [`Scalar`]s.
 pub trait Arguments: sealed::Arguments {}
+
+/// A pointer to an `extern "C"` function of up to twelve [`Scalar`]s, for
+/// [`JitOptions::define_function`](super::JitOptions::define_function).
+pub trait HostFunction: sealed::HostFunction {}
 
 macro_rules! scalars {
     ($($rust:ty $(where $pointee:ident)? = $llvm:expr),*) => {$(
@@ -55,7 +64,21 @@ macro_rules! tuples {
             }
         }
         impl<$($ty: Scalar),*> Arguments for ($($ty,)*) {}
+        tuples!(@function extern "C" fn($($ty),*) -> R; $($ty),*);
+        tuples!(@function unsafe extern "C" fn($($ty),*) -> R; $($ty),*);
         tuples!(@shorter $($value: $ty),*);
+    };
+    (@function $function:ty; $($ty:ident),*) => {
+        impl<R: Scalar, $($ty: Scalar),*> sealed::HostFunction for $function {
+            fn signature() -> String {
+                signature::<($($ty,)*), R>()
+            }
+
+            fn address(self) -> usize {
+                self as usize
+            }
+        }
+        impl<R: Scalar, $($ty: Scalar),*> HostFunction for $function {}
     };
     (@shorter) => {};
     (@shorter $first:ident: $first_ty:ident $(, $value:ident: $ty:ident)*) => { tuples!($($value: $ty),*); };

@@ -11,7 +11,6 @@ use llvm_sys::target_machine::{LLVMCodeModel, LLVMTargetMachineRef};
 
 use super::bytes::{File, Text, file};
 use super::plan::{self, Plan};
-pub(super) use super::triple::{host_triple, same_platform};
 use super::{CodeModel, ExceptionModel, Format, FpContract, OptLevel, RelocationModel, triple};
 use crate::Diagnostic;
 

@@ -10,11 +10,12 @@ mod link;
 mod machine;
 mod options;
 mod plan;
+pub(crate) mod program;
 mod session;
 pub(crate) mod triple;
 mod write;
 
-pub use call::{Arguments, Scalar};
+pub use call::{Arguments, HostFunction, Scalar};
 pub(crate) use compiler::Compiler;
 pub use compiler::{Compiled, compile};
 pub use jit::{Jit, JitOptions};

@@ -65,10 +65,4 @@ impl Session {
     pub(crate) fn take_diagnostics(&self) -> Result<Vec<Diagnostic>> {
         self.log.take()
     }
-
-    /// For when something else is to dispose of the context.
-    pub(super) fn give_up_context(self) -> Log {
-        std::mem::forget(self.context);
-        self.log
-    }
 }

@@ -1,18 +1,81 @@
-// ORC's LLJIT, with the constructors and destructors that the C API does not run.
+// ORC's linker, which loads objects into this process. native/program/image.rs decides what goes in and what runs.
 
 #include "native.h"
 
-#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/Debugging/ELFDebugObjectPlugin.h"
+#include "llvm/ExecutionEngine/Orc/EHFrameRegistrationPlugin.h"
+#include "llvm/ExecutionEngine/Orc/MapperJITLinkMemoryManager.h"
+#include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::orc;
 
+// Mirrors `Observer` in native/program/image.rs.
+struct RtObserver {
+  void *state;
+  void (*block)(void *state, RtText object, RtText section, size_t address, size_t size);
+  void (*function)(void *state, RtText name, size_t address, size_t size);
+};
+RT_LAYOUT(RtObserver, 24, RT_AT(state, 0), RT_AT(block, 8), RT_AT(function, 16));
+
+// native/program/plugins.rs spells out an empty map of this type.
+static_assert(sizeof(StringMap<void *>) == sizeof(void *) + 16 && sizeof(StringMapEntry<void *>) == 2 * sizeof(void *));
+
+static RtText text(StringRef string) { return {string.data(), string.size()}; }
+
+namespace {
+
+// Keeps all that an object holds, as a linker does, and tells where it went.
+struct Surveyor final : ObjectLinkingLayer::Plugin {
+  RtObserver observer{};
+
+  void modifyPassConfig(MaterializationResponsibility &, jitlink::LinkGraph &,
+                        jitlink::PassConfiguration &passes) override {
+    passes.PrePrunePasses.push_back([](jitlink::LinkGraph &graph) {
+      for (jitlink::Block *block : graph.blocks())
+        if (block->getSection().getMemLifetime() == MemLifetime::Standard)
+          graph.addAnonymousSymbol(*block, 0, 0, false, true);
+      return jitlink::markAllSymbolsLive(graph);
+    });
+    passes.PostFixupPasses.push_back([this](jitlink::LinkGraph &graph) {
+      for (jitlink::Block *block : graph.blocks())
+        observer.block(observer.state, text(graph.getName()), text(block->getSection().getName()),
+                       block->getAddress().getValue(), block->getSize());
+      for (jitlink::Symbol *symbol : graph.defined_symbols())
+        if (symbol->hasName() && symbol->isCallable())
+          observer.function(observer.state, text(*symbol->getName()), symbol->getAddress().getValue(),
+                            symbol->getSize());
+      return Error::success();
+    });
+  }
+  Error notifyFailed(MaterializationResponsibility &) override { return Error::success(); }
+  Error notifyRemovingResources(JITDylib &, ResourceKey) override { return Error::success(); }
+  void notifyTransferringResources(JITDylib &, ResourceKey, ResourceKey) override {}
+};
+
+} // namespace
+
 struct RtJit {
   // What the session has reported. It names the cause, where a failed lookup only lists the victims.
   std::string causes;
-  std::unique_ptr<LLJIT> jit;
+  ExecutionSession session;
+  ObjectLinkingLayer linker{session};
+  JITDylib &image = session.createBareJITDylib("image");
+  std::shared_ptr<Surveyor> surveyor = std::make_shared<Surveyor>();
+  SymbolLookupSet unlinked;
+
+  explicit RtJit(std::unique_ptr<ExecutorProcessControl> process) : session(std::move(process)) {
+    session.setErrorReporter([this](Error cause) { causes += toString(std::move(cause)) + "\n"; });
+    linker.addPlugin(surveyor);
+  }
+  ~RtJit() { consumeError(session.endSession()); }
+
+  JITDylibSearchOrder everywhere() { return makeJITDylibSearchOrder(&image, JITDylibLookupFlags::MatchAllSymbols); }
 
   bool check(Error error, RtSink message) {
     if (!error || causes.empty())
@@ -21,71 +84,66 @@ struct RtJit {
     message << std::exchange(causes, {});
     return false;
   }
-
-  template <typename Generator> Error search(Expected<std::unique_ptr<Generator>> generator) {
-    if (generator)
-      jit->getMainJITDylib().addGenerator(std::move(*generator));
-    return generator.takeError();
-  }
 };
 
 extern "C" {
 
-RtJit *rt_jit_create(const TargetMachine *like, RtSink error) {
-  JITTargetMachineBuilder machine(like->getTargetTriple());
-  machine.setCPU(like->getTargetCPU().str()).setFeatures(like->getTargetFeatureString());
-  machine.setCodeGenOptLevel(like->getOptLevel());
-  auto jit = LLJITBuilder().setJITTargetMachineBuilder(std::move(machine)).create();
-  if (!error.check(jit.takeError()))
+// All objects go into one range of `size` bytes, so that they can reach each other.
+RtJit *rt_jit_create(size_t size, RtSink error) {
+  auto memory = MapperJITLinkMemoryManager::CreateWithMapper<InProcessMemoryMapper>(size);
+  if (!error.check(memory.takeError()))
     return nullptr;
-  auto *self = new RtJit{{}, std::move(*jit)};
-  self->jit->getExecutionSession().setErrorReporter(
-      [self](Error cause) { self->causes += toString(std::move(cause)) + "\n"; });
-  return self;
+  auto process = SelfExecutorProcessControl::Create(nullptr, nullptr, std::move(*memory));
+  if (!error.check(process.takeError()))
+    return nullptr;
+  auto self = std::make_unique<RtJit>(std::move(*process));
+  auto unwinding = EHFrameRegistrationPlugin::Create(self->session);
+  if (!error.check(unwinding.takeError()))
+    return nullptr;
+  self->linker.addPlugin(std::move(*unwinding));
+  Error failure = Error::success();
+  self->linker.addPlugin(std::make_shared<ELFDebugObjectPlugin>(self->session, /*RequireDebugSections=*/false,
+                                                                /*AutoRegisterCode=*/true, failure));
+  return error.check(std::move(failure)) ? self.release() : nullptr;
 }
 
 void rt_jit_dispose(RtJit *self) { delete self; }
 
-// Takes over the module and its context, even if it fails.
-bool rt_jit_add_module(RtJit *self, LLVMModuleRef module, RtSink error) {
-  std::unique_ptr<LLVMContext> context(&unwrap(module)->getContext());
-  ThreadSafeModule owned(std::unique_ptr<Module>(unwrap(module)), std::move(context));
-  return self->check(self->jit->addIRModule(std::move(owned)), error);
+bool rt_jit_define(RtJit *self, RtText name, size_t address, RtSink error) {
+  SymbolMap symbol{{self->session.intern(name.ref()), {ExecutorAddr(address), JITSymbolFlags::Exported}}};
+  return self->check(self->image.define(absoluteSymbols(std::move(symbol))), error);
 }
 
-bool rt_jit_add_object(RtJit *self, RtText path, RtSink error) {
-  auto object = errorOrToExpected(MemoryBuffer::getFile(path.ref()));
-  return self->check(object ? self->jit->addObjectFile(std::move(*object)) : object.takeError(), error);
+// The name and the bytes are borrowed until `rt_jit_link` returns, or else until the JIT is disposed of.
+bool rt_jit_add_object(RtJit *self, RtText name, RtText bytes, RtSink error) {
+  auto object = MemoryBuffer::getMemBuffer(bytes.ref(), name.ref(), /*RequiresNullTerminator=*/false);
+  auto interface = getObjectFileInterface(self->session, *object);
+  if (!error.check(interface.takeError()))
+    return false;
+  // Asking for this symbol links the object, even if it defines no other.
+  if (!interface->InitSymbol)
+    addInitSymbol(*interface, self->session, name.ref());
+  self->unlinked.add(interface->InitSymbol, SymbolLookupFlags::WeaklyReferencedSymbol);
+  return self->check(self->linker.add(self->image, std::move(object), std::move(*interface)), error);
 }
 
-bool rt_jit_add_archive(RtJit *self, RtText path, RtSink error) {
-  auto generator = StaticLibraryDefinitionGenerator::Load(self->jit->getObjLinkingLayer(), path.ref().str().c_str());
-  return self->check(self->search(std::move(generator)), error);
+bool rt_jit_link(RtJit *self, RtObserver observer, RtSink error) {
+  self->surveyor->observer = observer;
+  return self->check(self->session.lookup(self->everywhere(), std::exchange(self->unlinked, {})).takeError(), error);
 }
 
-bool rt_jit_add_shared_library(RtJit *self, RtText path, RtSink error) {
-  char prefix = self->jit->getDataLayout().getGlobalPrefix();
-  return self->check(self->search(DynamicLibrarySearchGenerator::Load(path.ref().str().c_str(), prefix)), error);
+void *rt_jit_lookup(RtJit *self, RtText name) {
+  auto symbol = expectedToOptional(self->session.lookup(self->everywhere(), self->session.intern(name.ref())));
+  return symbol ? symbol->getAddress().toPtr<void *>() : nullptr;
 }
 
-// The first lookup compiles the module.
-void *rt_jit_lookup(RtJit *self, RtText name, RtSink error) {
-  auto address = self->jit->lookup(name.ref());
-  return self->check(address.takeError(), error) ? address->toPtr<void *>() : nullptr;
+// Calls the initialiser of one of MLIR's runtime libraries, and passes on the symbols that it offers.
+void rt_start_plugin(void (*start)(StringMap<void *> &), void *state, void (*offer)(void *, RtText, void *)) {
+  StringMap<void *> symbols;
+  start(symbols);
+  for (const auto &symbol : symbols)
+    offer(state, text(symbol.getKey()), symbol.getValue());
 }
 
-bool rt_jit_run_constructors(RtJit *self, RtSink error) {
-  return self->check(self->jit->initialize(self->jit->getMainJITDylib()), error);
-}
-
-void rt_jit_run_destructors(RtJit *self) { consumeError(self->jit->deinitialize(self->jit->getMainJITDylib())); }
-
-// The JIT keeps the program's `atexit` list to itself, so a call of `exit` would skip it.
-void rt_jit_run_destructors_at_exit(RtJit *self) {
-  // By the time of `exit`, LLVM may have destroyed statics that it needs to compile, so nothing may be left to compile.
-  consumeError(self->jit->lookup("__lljit_run_atexits").takeError());
-  static RtJit *program;
-  program = self;
-  std::atexit([] { rt_jit_run_destructors(program); });
-}
+void rt_machine_emulate_thread_locals(TargetMachine *machine) { machine->Options.EmulatedTLS = true; }
 }

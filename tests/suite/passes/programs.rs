@@ -245,9 +245,12 @@ define i64 @digest(ptr %bytes, i64 %hash) {
 
 const FUNCTIONS: usize = 120;
 
+#[allow(unsafe_code)]
 fn results(module: &Module) -> Vec<[i64; 4]> {
-    let jit = Jit::new(module, &JitOptions::default()).unwrap();
-    let run = |number| [0i64, 1, 2, -77].map(|seed| jit.call(&format!("f{number}"), (seed,)).unwrap());
+    // SAFETY: the module has no constructors.
+    let jit = unsafe { Jit::new(module, &JitOptions::default()) }.unwrap();
+    // SAFETY: the generated functions touch only their own slots.
+    let run = |number| [0i64, 1, 2, -77].map(|seed| unsafe { jit.call(&format!("f{number}"), (seed,)) }.unwrap());
     (0..FUNCTIONS).map(run).collect()
 }
 

@@ -6,22 +6,25 @@
 use std::ffi::{CStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP, SIGXCPU};
 
 use super::slot::Slot;
-use super::{await_check, exit};
+use super::{await_check, exit, fork, scratch};
 
 const CRASHES: [c_int; 6] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP];
-const INTERRUPTIONS: [c_int; 5] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU];
+pub(super) const INTERRUPTIONS: [c_int; 5] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU];
 
 /// `file: error: `
 static PREFIX: Slot = Slot::new();
 static CRASH_MESSAGE: Slot = Slot::new();
-/// The output, and the linker's input and output.
+/// The output, and those that are written beside it.
 static TEMPORARY_FILES: [Slot; 3] = [const { Slot::new() }; 3];
 static FAILING: AtomicBool = AtomicBool::new(false);
+/// A bit for each signal whose action we have set, and for each of those that our parent left ignored.
+static CHANGED: AtomicU64 = AtomicU64::new(0);
+static IGNORED_AT_FIRST: AtomicU64 = AtomicU64::new(0);
 
 /// While this lives, a file is removed if the process ends without running destructors.
 pub(crate) struct RemovalAtSignal(&'static Slot);
@@ -41,6 +44,7 @@ impl Drop for RemovalAtSignal {
 }
 
 fn remove_temporary_files() {
+    scratch::dismiss_janitor();
     for path in TEMPORARY_FILES.iter().filter_map(Slot::get) {
         // SAFETY: the path ends in a NUL.
         unsafe { libc::unlink(path.as_ptr()) };
@@ -49,6 +53,7 @@ fn remove_temporary_files() {
 
 /// Ends the process with status 1, when the reason has been given.
 pub(super) fn abandon() -> ! {
+    fork::stop_the_checked();
     remove_temporary_files();
     exit(1)
 }
@@ -80,8 +85,13 @@ pub(crate) fn fail_with(parts: &[&[u8]]) -> ! {
     abandon()
 }
 
+/// Ends the process with the current step's message for a sudden end.
+pub(super) fn fail_in_step(detail: &[u8]) -> ! {
+    fail_with(&[CRASH_MESSAGE.get().map_or(b"crashed", CStr::to_bytes), detail])
+}
+
 extern "C" fn on_crash(_: c_int) {
-    fail_with(&[CRASH_MESSAGE.get().map_or(b"crashed", CStr::to_bytes)]);
+    fail_in_step(b"")
 }
 
 extern "C" fn on_fatal_error(reason: *const c_char) {
@@ -105,6 +115,7 @@ pub(super) fn set_action(signal: c_int, handler: libc::sighandler_t) -> libc::si
         new.sa_sigaction = handler;
         new.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
         libc::sigaction(signal, &raw const new, &raw mut old);
+        note_change(signal, old.sa_sigaction);
         old.sa_sigaction
     }
 }
@@ -113,16 +124,37 @@ pub(super) fn handle(signal: c_int, handler: extern "C" fn(c_int)) -> libc::sigh
     set_action(signal, handler as libc::sighandler_t)
 }
 
-extern "C" fn on_program_crash(signal: c_int) {
-    // SAFETY: for a signal that it knows, `strsignal` returns a constant C string.
-    print_failure(&[b"the program crashed: ", unsafe { CStr::from_ptr(libc::strsignal(signal)) }.to_bytes()]);
-    exit(128 + signal as u8)
+/// Rust's start-up code ignores this signal, so what we inherited is noted before that runs.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static NOTE_SIGPIPE: extern "C" fn() = {
+    extern "C" fn note() {
+        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
+        let inherited = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGPIPE, std::ptr::null(), &raw mut action);
+            action.sa_sigaction
+        };
+        note_change(libc::SIGPIPE, inherited);
+    }
+    note
+};
+
+fn note_change(signal: c_int, from: libc::sighandler_t) {
+    let bit = 1 << signal;
+    if CHANGED.fetch_or(bit, Ordering::SeqCst) & bit == 0 && from == libc::SIG_IGN {
+        IGNORED_AT_FIRST.fetch_or(bit, Ordering::SeqCst);
+    }
 }
 
-/// Prepares for a program to run in this process. If it crashes, the status is the one that a shell would show.
-pub(crate) fn hand_over_to_program() {
-    CRASHES.into_iter().for_each(|signal| _ = handle(signal, on_program_crash));
-    [libc::SIGPIPE, libc::SIGXFSZ].into_iter().for_each(|signal| _ = set_action(signal, libc::SIG_DFL));
+/// Makes each signal do what it did when the process began.
+pub(super) fn restore_inherited_actions() {
+    let (changed, ignored) =
+        (CHANGED.load(Ordering::SeqCst) | 1 << libc::SIGPIPE, IGNORED_AT_FIRST.load(Ordering::SeqCst));
+    for signal in (1..64).filter(|signal| changed >> signal & 1 == 1) {
+        set_action(signal, if ignored >> signal & 1 == 1 { libc::SIG_IGN } else { libc::SIG_DFL });
+    }
 }
 
 /// From now on, a crash or one of LLVM's fatal errors is a message and exit status 1.

@@ -16,26 +16,48 @@ const CHECK_FAILED: c_int = libc::SIGUSR1;
 
 /// The child that `check_beside` started, or 0.
 static CHECKER: AtomicI32 = AtomicI32::new(0);
+/// In that child, the process that it checks for; elsewhere 0.
+static CHECKED: AtomicI32 = AtomicI32::new(0);
 
-/// Runs `work` in a child, which exits with its result. Only this thread lives on there, so others must be idle.
-fn fork(work: impl FnOnce() -> u8) -> io::Result<libc::pid_t> {
-    // SAFETY: idle threads hold no lock that the child needs, and the child never returns into the parent's code.
+/// Runs `work` in a child, which exits with its result.
+///
+/// # Safety
+///
+/// Only this thread lives on in the child, so no other may hold a lock or be changing anything.
+pub(super) unsafe fn fork(work: impl FnOnce() -> u8) -> io::Result<libc::pid_t> {
+    // SAFETY: the caller answers for the other threads, and the child never returns into the parent's code.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
-        0 => {
-            #[cfg(target_os = "linux")]
-            // SAFETY: this only asks for a signal when the parent ends.
-            unsafe {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
-            }
-            exit(work())
-        }
+        0 => exit(work()),
         child => Ok(child),
     }
 }
 
+/// Runs `work` in a child that does not outlive us.
+fn start_worker(work: impl FnOnce() -> u8) -> io::Result<libc::pid_t> {
+    let work = || {
+        #[cfg(target_os = "linux")]
+        // SAFETY: this only asks for a signal when the parent ends.
+        unsafe {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
+        }
+        work()
+    };
+    // SAFETY: the command forks between its steps, when its other threads are idle.
+    unsafe { fork(work) }
+}
+
+/// If this process is a check, stops the one that waits for it.
+pub(super) fn stop_the_checked() {
+    let parent = CHECKED.load(Ordering::SeqCst);
+    if parent != 0 && std::os::unix::process::parent_id().cast_signed() == parent {
+        // SAFETY: `kill` touches no memory.
+        unsafe { libc::kill(parent, CHECK_FAILED) };
+    }
+}
+
 /// Waits for a child, or any child for -1. The handlers restart the call if they return.
-fn wait(child: libc::pid_t) -> io::Result<(libc::pid_t, ExitStatus)> {
+pub(super) fn wait(child: libc::pid_t) -> io::Result<(libc::pid_t, ExitStatus)> {
     let mut status = 0;
     // SAFETY: the pointer is to a live integer.
     match unsafe { libc::waitpid(child, &raw mut status, 0) } {
@@ -54,13 +76,9 @@ pub(crate) fn check_beside(passes: impl FnOnce() -> bool) -> io::Result<()> {
     await_check();
     handle(CHECK_FAILED, on_failed_check);
     let parent = std::process::id();
-    let child = fork(|| {
-        let failed = !passes();
-        if failed && std::os::unix::process::parent_id() == parent {
-            // SAFETY: `kill` touches no memory.
-            unsafe { libc::kill(parent.cast_signed(), CHECK_FAILED) };
-        }
-        failed.into()
+    let child = start_worker(|| {
+        CHECKED.store(parent.cast_signed(), Ordering::SeqCst);
+        if passes() { 0 } else { abandon() }
     })?;
     CHECKER.store(child, Ordering::SeqCst);
     Ok(())
@@ -95,7 +113,7 @@ pub(crate) fn for_each_isolated(
     while !waiting.is_empty() || !running.is_empty() {
         for index in waiting.by_ref().take(at_once - running.len()) {
             let messages = tempfile::tempfile()?;
-            let child = fork(|| {
+            let child = start_worker(|| {
                 // SAFETY: both descriptors are open, and this one is meant to be replaced.
                 unsafe { libc::dup2(messages.as_raw_fd(), libc::STDERR_FILENO) };
                 work(index)

@@ -1,0 +1,99 @@
+//! `--emit=exe`, `--emit=shared` and `--run`: from LLVM's module to objects, and on to the linker or the JIT.
+
+mod args;
+mod link;
+mod neutral;
+mod run;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use inkwell::module::Module as LlvmModule;
+
+pub(in crate::cli) use self::args::ProgramArgs;
+use self::link::Product;
+use super::{GENERATE, OPTIMIZE, process};
+use crate::cli::format::Emit;
+use crate::cli::job::{Failure, Job};
+use crate::cli::output::Output;
+use crate::llvm::native::program::{self, Code};
+use crate::llvm::native::{Compiler, Session};
+use crate::{Diagnostic, Result};
+
+/// Compiled code, and what the linker must know about it.
+struct Program<'a> {
+    code: Code,
+    compiler: &'a Compiler<'a>,
+    /// Whether it starts at [`program::WRAPPER`], not at `main`.
+    is_wrapped: bool,
+}
+
+/// Whether the job ends here, rather than with a file that LLVM writes.
+pub(super) fn is_wanted(job: &Job<'_>) -> bool {
+    job.args.native.program.run || matches!(job.emit, Emit::Exe | Emit::Shared)
+}
+
+/// Takes a module that is verified and not yet optimised. Under `--run` this returns only if the program cannot start.
+pub(super) fn make(
+    job: &mut Job<'_>,
+    module: &LlvmModule<'_>,
+    compiler: &Compiler<'_>,
+    session: &Session,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let flags = &job.args.native.program;
+    if flags.run {
+        program::require_host(compiler)?;
+    }
+    let is_wrapped = job.emit != Emit::Shared && choose_entry(flags, module)?;
+    let mut code = Code::for_module(module);
+    for object in compile(job, module, compiler, session)? {
+        code.push(object);
+    }
+    process::await_check();
+    if flags.dump_object_file {
+        dump(job, &code.objects()[0])?;
+    }
+    code.survey_files(job.args.link_inputs());
+    code.add_builtins(compiler)?;
+
+    let program = Program { code, compiler, is_wrapped };
+    if flags.run {
+        match run::run(job, program)? {}
+    }
+    let product = if job.emit == Emit::Shared { Product::SharedLibrary } else { Product::Program };
+    let (_folder, linked) = link::link(job, &program, product)?;
+    io::copy(&mut File::open(linked)?, output)?;
+    Ok(output.make_executable()?)
+}
+
+fn choose_entry(flags: &ProgramArgs, module: &LlvmModule<'_>) -> Result<bool, Diagnostic> {
+    let wrapped = program::wrap_entry(module, flags.entry.as_deref().unwrap_or("main"), flags.entry_point_result);
+    // Start-up code of the user's own may call any kind of `main`.
+    let is_ours_to_call = flags.run || flags.entry.is_some() || flags.entry_point_result.is_some();
+    wrapped.or_else(|error| if is_ours_to_call { Err(error) } else { Ok(false) })
+}
+
+fn compile(
+    job: &mut Job<'_>,
+    module: &LlvmModule<'_>,
+    compiler: &Compiler<'_>,
+    session: &Session,
+) -> Result<Vec<Vec<u8>>, Failure> {
+    if job.args.native.optimizes() {
+        job.steps.begin(OPTIMIZE);
+        compiler.optimize(module, session, &mut job.diagnostics)?;
+    }
+    job.steps.begin(GENERATE);
+    let mut object = Vec::new();
+    compiler.write(module, session, &mut object, &mut job.diagnostics)??;
+    Ok(vec![object])
+}
+
+fn dump(job: &Job<'_>, object: &[u8]) -> Result<(), Diagnostic> {
+    let beside_input = || PathBuf::from(job.input_name().trim_matches(['<', '>']).to_owned() + ".o");
+    let path = job.args.native.program.object_filename.clone().unwrap_or_else(beside_input);
+    let written = Output::open(Some(&path)).and_then(|mut file| file.write_all(object).and_then(|()| file.commit()));
+    written.map_err(|cause| Diagnostic::error(format!("cannot write '{}': {cause}", path.display())))
+}

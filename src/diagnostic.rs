@@ -17,6 +17,8 @@ pub enum Severity {
     Warning,
     /// A second place or a hint that belongs to an error or warning.
     Note,
+    /// What an optimisation did or did not do, for whoever has asked.
+    Remark,
 }
 
 impl fmt::Display for Severity {
@@ -25,6 +27,7 @@ impl fmt::Display for Severity {
             Self::Error => "error",
             Self::Warning => "warning",
             Self::Note => "note",
+            Self::Remark => "remark",
         })
     }
 }

@@ -105,7 +105,12 @@ impl Source {
 
     /// Gives a diagnostic and its notes their positions in this file. One with no place blames the whole file.
     pub(crate) fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        // An op in the text may also have a `loc(…)`, which is what the user of the compiler that wrote it knows.
+        let origin = diagnostic.position.clone().filter(|_| diagnostic.offset.is_some());
         self.resolve_offsets(&mut diagnostic);
+        if let Some(origin) = origin.filter(|origin| origin.line != 0 && origin.file != self.name()) {
+            diagnostic.notes.insert(0, Diagnostic::note("the op comes from here").at_position(*origin));
+        }
         diagnostic.position.get_or_insert_with(|| Box::new(Position::new(self.name(), 0, 0)));
         diagnostic
     }

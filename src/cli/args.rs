@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{IsTerminal, Read};
+use std::io::{IsTerminal, Read, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use clap::{ArgAction, ColorChoice, Command, CommandFactory, FromArgMatches, Pars
 use super::expect::Strictness;
 use super::format::{self, Emit};
 use super::passes::PassArgs;
-use super::{backend, spelling, split};
+use super::{backend, help, spelling, split};
 use crate::Source;
 
 const EXAMPLES: &str = "\
@@ -168,9 +168,15 @@ impl Args {
     /// Reads the command line. Ends the process if it is wrong, or asks for help.
     pub(super) fn from_command_line() -> Self {
         let mut words: Vec<OsString> = std::env::args_os().collect();
-        let mut command = command().arg_required_else_help(words.len() == 1 && std::io::stdin().is_terminal());
+        let mut command = command();
         command.build();
         spelling::normalize(&command, &mut words);
+        let is_lost = words.len() == 1 && std::io::stdin().is_terminal();
+        if is_lost || words.iter().take_while(|&word| word != "--").any(|word| word == "-h") {
+            // Nobody is left to tell if this fails.
+            _ = writeln!(std::io::stdout(), "{}", help::short(&command));
+            std::process::exit(if is_lost { 2 } else { 0 });
+        }
         let parsed = Self::from_arg_matches(&command.get_matches_from(words));
         let mut args = parsed.unwrap_or_else(|error| error.format(&mut self::command()).exit());
         args.link_inputs = args.inputs.extract_if(.., |path| is_link_input(path)).collect();

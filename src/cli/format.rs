@@ -19,6 +19,8 @@ pub(super) enum Emit {
     Obj,
     Exe,
     Shared,
+    Ptx,
+    Hsaco,
 }
 
 /// The first extension of each kind is the one that `--out-dir` gives.
@@ -35,6 +37,8 @@ const EXTENSIONS: &[(&str, Emit)] = &[
     ("so", Emit::Shared),
     ("dylib", Emit::Shared),
     ("dll", Emit::Shared),
+    ("ptx", Emit::Ptx),
+    ("hsaco", Emit::Hsaco),
 ];
 
 /// Extensions that promise what we do not write, each with the way to get it.
@@ -42,7 +46,6 @@ const FOREIGN_EXTENSIONS: &[(&str, &str)] = &[
     ("mlirbc", "MLIR bytecode; `mlir-opt --emit-bytecode` makes that of dialect text"),
     ("a lib", "an archive; `ar` makes that of objects"),
     ("cubin fatbin", "code for an NVIDIA GPU; `ptxas` makes that of PTX"),
-    ("ptx hsaco", "code for a GPU; ask for it with --emit=asm or --emit=obj"),
     ("wasm wat", "WebAssembly; ask for it with --emit=obj, --emit=exe or --emit=asm"),
     ("spv", "SPIR-V; ask for it with --emit=obj"),
     ("elf", "native code; ask for it with --emit=obj or --emit=exe"),
@@ -89,7 +92,7 @@ impl Emit {
     }
 
     pub(super) fn is_binary(self) -> bool {
-        matches!(self, Self::Bc | Self::Obj | Self::Exe | Self::Shared)
+        matches!(self, Self::Bc | Self::Obj | Self::Exe | Self::Shared | Self::Hsaco)
     }
 
     /// Whether one file of this kind can hold several modules, one after another.

@@ -107,7 +107,7 @@ impl<'a> Job<'a> {
         // If the input is invalid, that is the one thing to say.
         process::await_check();
         let file = Source::new(self.input_name(), []);
-        let is_wanted = |found: &Diagnostic| found.severity == Severity::Error || !self.args.general.no_warnings;
+        let is_wanted = |found: &Diagnostic| found.severity != Severity::Warning || !self.args.general.no_warnings;
         let found: Vec<_> = self.diagnostics.drain(..).filter(is_wanted).map(|found| file.locate(found)).collect();
         self.has_failed |= found.iter().any(|found| found.severity == Severity::Error);
         report::report(&found);

@@ -11,6 +11,7 @@ mod backend;
 mod batch;
 mod expect;
 mod format;
+mod help;
 mod input;
 mod job;
 mod output;
@@ -76,6 +77,10 @@ fn run(args: &Args) -> u8 {
         let written = io::stdout().write_all(&text).and_then(|()| io::stdout().flush());
         let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) else { return 0 };
         report::report(&[Diagnostic::error(format!("cannot write the output: {cause}"))]);
+        return FAILED;
+    }
+    if let Err(error) = args.native.prepare() {
+        report::report(error.diagnostics());
         return FAILED;
     }
     if args.is_batch() {

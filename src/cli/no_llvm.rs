@@ -19,6 +19,10 @@ impl NativeArgs {
         if is_text_only { Ok(()) } else { Err(format!("that needs LLVM, {ADVICE}")) }
     }
 
+    pub(super) fn prepare(&self) -> crate::Result<()> {
+        Ok(())
+    }
+
     pub(super) fn runs(&self) -> bool {
         false
     }

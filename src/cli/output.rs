@@ -116,6 +116,13 @@ impl Output {
         Ok(Self(Destination::File { file, temporary, path }))
     }
 
+    /// Writes a file that goes with the output.
+    #[cfg(feature = "llvm")]
+    pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), crate::Diagnostic> {
+        let written = Self::open(Some(path)).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
+        written.map_err(|cause| crate::Diagnostic::error(format!("cannot write '{}': {cause}", path.display())))
+    }
+
     pub(super) fn in_memory() -> Self {
         Self(Destination::Memory(Vec::new()))
     }

@@ -7,6 +7,9 @@ use super::annotate;
 use crate::Error;
 use crate::pass::{Pipeline, registry};
 
+/// The heading of the flags that show what passes do.
+pub(super) const SEEING: &str = "Seeing what happened";
+
 const PIPELINE: &str = "pass-pipeline";
 
 pub(super) struct PassArgs {

@@ -17,6 +17,7 @@ fn style(severity: Severity) -> Style {
         Severity::Error => AnsiColor::Red,
         Severity::Warning => AnsiColor::Magenta,
         Severity::Note => AnsiColor::Cyan,
+        Severity::Remark => AnsiColor::Blue,
     };
     colour.on_default().bold()
 }

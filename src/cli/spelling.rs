@@ -41,6 +41,16 @@ fn takes_next_word(command: &Command, word: &OsString) -> bool {
     name.and_then(|name| find(command, name)).is_some_and(Arg::is_allow_hyphen_values_set)
 }
 
+/// Whether an option for LLVM is one that only our flag of that name can honour.
+fn is_ours_too(option: &OsString) -> bool {
+    const NAMES: &str = "march mcpu mattr target-abi float-abi exception-model frame-pointer fp-contract vector-library \
+        relocation-model code-model function-sections split-dwarf-file split-dwarf-output load-pass-plugin \
+        pass-remarks pass-remarks-missed pass-remarks-analysis";
+    let option = option.to_string_lossy();
+    let name = option.trim_start_matches('-').split('=').next();
+    option.starts_with('-') && NAMES.split(' ').any(|known| Some(known) == name)
+}
+
 /// Rewrites the flags among the words. What follows `--` belongs to the program that `--run` runs.
 pub(super) fn normalize(command: &Command, words: &mut Vec<OsString>) {
     let mut rest = words.split_off(words.len().min(1)).into_iter();
@@ -51,7 +61,15 @@ pub(super) fn normalize(command: &Command, words: &mut Vec<OsString>) {
         }
         let Some(word) = respell(command, word) else { continue };
         let value = takes_next_word(command, &word).then(|| rest.next()).flatten();
-        words.extend([word].into_iter().chain(value));
+        let for_llvm = if word == "--mllvm" {
+            value.clone()
+        } else {
+            word.to_str().and_then(|it| it.strip_prefix("--mllvm=")).map(Into::into)
+        };
+        match for_llvm.filter(is_ours_too) {
+            Some(option) => words.extend(respell(command, option)),
+            None => words.extend([word].into_iter().chain(value)),
+        }
     }
     words.extend(rest);
 }

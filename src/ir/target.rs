@@ -18,7 +18,7 @@ const UNKNOWN: &str = "i64:64-i128:128";
 /// `*` stands for any letters. A row with no systems fits all.
 #[rustfmt::skip]
 const LAYOUTS: &[(&str, &str, &str)] = &[
-    ("x86_64* amd64", "*x32", "p:32:32-p270:32:32-p271:32:32-i64:64-i128:128"),
+    ("x86_64* amd64", "*x32", "p:32:32-p272:64:64-i64:64-i128:128"),
     ("x86_64* amd64", "", "p270:32:32-p271:32:32-i64:64-i128:128"),
     ("i*86", "elfiamcu", "p:32:32-p272:64:64-f64:32-f128:32"),
     ("i*86", "msvc*", "p:32:32-p272:64:64-i64:64-i128:128"),
@@ -34,7 +34,7 @@ const LAYOUTS: &[(&str, &str, &str)] = &[
     ("aarch64* arm64*", "", "p270:32:32-p271:32:32-i64:64-i128:128"),
     ("armeb* thumbeb* arm*eb thumb*eb xscaleeb", "", "E-p:32:32-i64:64-v128:64"),
     ("armv7k thumbv7k", APPLE, "p:32:32-i64:64"),
-    ("armv*m armv*m.* thumbv*m thumbv*m.*", "", "p:32:32-i64:64-v128:64"),
+    ("armv*m armv*m.* thumbv*m thumbv*m.*", APPLE, "p:32:32-i64:64-v128:64"),
     ("arm* thumb* xscale", "*eabi*", "p:32:32-i64:64-v128:64"),
     ("arm* thumb* xscale", APPLE, "p:32:32-f64:32-v64:32-v128:32"),
     ("arm* thumb* xscale", "netbsd*", "p:32:32-f64:32-v64:32-v128:32"),

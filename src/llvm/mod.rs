@@ -17,7 +17,8 @@ pub(crate) use import::import_unverified;
 pub use inkwell;
 pub use native::{
     Arguments, CodeModel, CompileOptions, Compiled, ExceptionModel, FloatAbi, Format, FpContract, FramePointer,
-    HostFunction, Jit, JitOptions, OptLevel, RelocationModel, Scalar, TargetOptions, VectorLibrary, compile,
+    HostFunction, Jit, JitOptions, OptLevel, PassPlugin, RelocationModel, Scalar, TargetOptions, VectorLibrary,
+    compile,
 };
 pub use read::read;
 

@@ -1,11 +1,17 @@
 //! The flags for optimising, compiling, linking and running.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::program::ProgramArgs;
+use super::settings::SettingArgs;
+use super::target::TargetArgs;
+use crate::Source;
 use crate::cli::args::Args;
 use crate::cli::format::Emit;
-use crate::llvm::{CodeModel, CompileOptions, ExportOptions, Format, OptLevel, RelocationModel, TargetOptions, native};
+use crate::llvm::native::{self, triple};
+use crate::llvm::{CompileOptions, ExportOptions, Format, OptLevel};
 
 const LEVELS: &[(&str, OptLevel)] = &[
     ("0", OptLevel::O0),
@@ -16,28 +22,13 @@ const LEVELS: &[(&str, OptLevel)] = &[
     ("z", OptLevel::Oz),
 ];
 
-const RELOCATION_MODELS: &[(&str, RelocationModel)] = &[
-    ("pic", RelocationModel::Pic),
-    ("static", RelocationModel::Static),
-    ("dynamic-no-pic", RelocationModel::DynamicNoPic),
-    ("ropi", RelocationModel::Ropi),
-    ("rwpi", RelocationModel::Rwpi),
-    ("ropi-rwpi", RelocationModel::RopiRwpi),
-];
-
-const CODE_MODELS: &[(&str, CodeModel)] = &[
-    ("tiny", CodeModel::Tiny),
-    ("small", CodeModel::Small),
-    ("kernel", CodeModel::Kernel),
-    ("medium", CodeModel::Medium),
-    ("large", CodeModel::Large),
-];
-
 /// What `opt` calls the annotation pass. Here its flags alone ask for it, and it runs in the dialect.
 const ANNOTATION_PASS: &str = "require<func-annotate>";
 
 pub(super) fn one_of<T: Copy + Send + Sync>(table: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
-    let find = |word: String| table.iter().find(|row| row.0 == word).map(|row| row.1).ok_or("not a choice");
+    let find = |word: String| {
+        table.iter().find(|row| row.0.eq_ignore_ascii_case(&word)).map(|row| row.1).ok_or("not a choice")
+    };
     PossibleValuesParser::new(table.iter().map(|row| row.0)).try_map(find)
 }
 
@@ -53,31 +44,14 @@ pub(in crate::cli) struct NativeArgs {
     /// Run these LLVM passes instead, in the syntax of `opt -passes`
     #[arg(long, alias = "passes", value_name = "PIPELINE")]
     llvm_passes: Option<String>,
-    /// The triple to compile for [default: the module's, or else the host's]
-    #[arg(long, alias = "mtriple", value_name = "TRIPLE")]
-    target: Option<String>,
-    /// The processor, or `native`, for functions that name none
-    #[arg(long, value_name = "CPU")]
-    mcpu: Option<String>,
-    /// Features to add or remove, such as +avx2,-sse4a
-    #[arg(long, value_name = "FEATURES", value_delimiter = ',', allow_hyphen_values = true)]
-    mattr: Vec<String>,
-    /// How code refers to addresses
-    #[arg(long, value_name = "MODEL", value_parser = one_of(RELOCATION_MODELS), default_value = "pic")]
-    pub(super) relocation_model: RelocationModel,
-    /// How far apart code and data may be
-    #[arg(long, value_name = "MODEL", value_parser = one_of(CODE_MODELS))]
-    code_model: Option<CodeModel>,
-    /// Put each function in a section of its own
-    #[arg(long)]
-    function_sections: bool,
-    /// Put each global in a section of its own
-    #[arg(long)]
-    data_sections: bool,
-    /// Print the architectures that this LLVM compiles for
-    #[arg(long, exclusive = true)]
-    list_targets: bool,
+    /// Take the definitions that the module lacks from this library of LLVM bitcode
+    #[arg(long, value_name = "FILE", conflicts_with = "roundtrip")]
+    link_bitcode: Vec<PathBuf>,
+    #[command(flatten)]
+    settings: SettingArgs,
 
+    #[command(flatten, next_help_heading = "The target")]
+    pub(super) target: TargetArgs,
     #[command(flatten, next_help_heading = "Programs")]
     pub(super) program: ProgramArgs,
 }
@@ -85,16 +59,21 @@ pub(in crate::cli) struct NativeArgs {
 impl NativeArgs {
     pub(in crate::cli) fn check(&self, args: &Args) -> Result<(), String> {
         self.program.check(args)?;
-        if args.roundtrip && (self.optimizes() || self.names_target()) {
+        if args.roundtrip && self.options(Emit::Ll).needs_target() {
             return Err("--roundtrip checks that nothing changes, so it takes no optimisation and no target".into());
         }
         Ok(())
     }
 
+    /// Sets LLVM up for the whole process.
+    pub(in crate::cli) fn prepare(&self) -> crate::Result<()> {
+        self.settings.apply()
+    }
+
     pub(in crate::cli) fn reference_text(&self) -> Option<String> {
         let row = |(name, description)| format!("{name:<12} {description}\n");
         let rows = || native::architectures().into_iter().map(row).collect::<String>();
-        self.list_targets.then(|| format!("{}\nThe host is {}.\n", rows(), native::host_triple()))
+        self.target.list_targets.then(|| format!("{}\nThe host is {}.\n", rows(), native::host_triple()))
     }
 
     pub(in crate::cli) fn runs(&self) -> bool {
@@ -105,38 +84,41 @@ impl NativeArgs {
         self.level.is_some() || self.llvm_passes.is_some()
     }
 
-    fn names_target(&self) -> bool {
-        self.target.is_some() || self.mcpu.is_some() || !self.mattr.is_empty()
+    /// Whether even dialect text must go through LLVM.
+    pub(super) fn needs_llvm(&self) -> bool {
+        self.optimizes() || self.runs() || !self.link_bitcode.is_empty()
     }
 
-    pub(super) fn compile_options(&self, emit: Emit) -> CompileOptions {
-        let format = match emit {
-            _ if self.program.run => Format::Object,
-            Emit::Mlir | Emit::Ll => Format::Text,
-            Emit::Bc => Format::Bitcode,
-            Emit::Asm => Format::Assembly,
-            Emit::Obj | Emit::Exe | Emit::Shared => Format::Object,
+    /// The options, with the libraries read.
+    pub(super) fn compile_options(&self, emit: Emit) -> crate::Result<CompileOptions> {
+        let libraries = self.link_bitcode.iter().map(Source::read).collect::<crate::Result<_>>()?;
+        Ok(CompileOptions { libraries, ..self.options(emit) })
+    }
+
+    fn options(&self, emit: Emit) -> CompileOptions {
+        let (format, triple_of_format) = match emit {
+            _ if self.runs() => (Format::Object, None),
+            Emit::Mlir | Emit::Ll => (Format::Text, None),
+            Emit::Bc => (Format::Bitcode, None),
+            Emit::Asm => (Format::Assembly, None),
+            Emit::Obj | Emit::Exe | Emit::Shared => (Format::Object, None),
+            Emit::Ptx => (Format::Assembly, Some(triple::NVIDIA)),
+            Emit::Hsaco => (Format::Object, Some(triple::AMD)),
         };
-        let target = TargetOptions {
-            triple: self.target.clone(),
-            cpu: self.mcpu.clone().or_else(|| self.program.default_cpu()),
-            features: self.mattr.clone(),
-            relocation_model: self.relocation_model,
-            code_model: self.code_model,
-            function_sections: self.function_sections,
-            data_sections: self.data_sections,
-            ..TargetOptions::default()
-        };
+        let mut target = self.target.options();
+        target.cpu = target.cpu.or_else(|| self.program.default_cpu());
         let llvm_only =
             |text: &String| text.split(',').filter(|&pass| pass != ANNOTATION_PASS).collect::<Vec<_>>().join(",");
-        let export = ExportOptions { keep_names: self.keep_names, ..ExportOptions::default() };
         CompileOptions {
             format,
             level: self.level,
             passes: self.llvm_passes.as_ref().map(llvm_only),
             target,
-            export,
+            export: ExportOptions { keep_names: self.keep_names, ..ExportOptions::default() },
             libraries: Vec::new(),
+            plugins: self.settings.plugins(),
+            triple_of_format,
+            has_remarks: self.settings.has_remarks(),
         }
     }
 }

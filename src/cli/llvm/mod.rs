@@ -1,10 +1,13 @@
 //! The steps of a job, with LLVM at either end.
 
 mod args;
+mod hsaco;
 #[allow(unsafe_code)]
 pub(super) mod process;
 mod program;
 mod roundtrip;
+mod settings;
+mod target;
 
 use std::io::Write;
 
@@ -45,11 +48,11 @@ pub(super) fn describe() -> String {
 /// Makes one output of the inputs, linking them if they are several.
 pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut Output) -> Result<(), Failure> {
     let native = &job.args.native;
-    let options = native.compile_options(job.emit);
+    let options = native.compile_options(job.emit)?;
     if job.args.roundtrip {
         return roundtrip::check(job, inputs.remove(0), &options, output);
     }
-    let stays_in_dialect = job.emit == Emit::Mlir && inputs.len() == 1 && !native.optimizes() && !native.program.run;
+    let stays_in_dialect = job.emit == Emit::Mlir && inputs.len() == 1 && !native.needs_llvm();
     let mut modules = Vec::new();
     for input in inputs {
         job.steps.set_file(input.source.name());
@@ -77,17 +80,15 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
         return Ok(job.print(modules.remove(0), output)?);
     }
     let session = Session::new();
-    if program::is_wanted(job) {
-        let module = export(job, modules, &compiler, &session)?;
-        program::make(job, &module, &compiler, &session, output)?;
-        job.discard(module);
-        job.discard(session);
-        return Ok(());
-    }
-    let module = build(job, modules, &compiler, &session)?;
+    let module = if program::is_wanted(job) { export } else { build }(job, modules, &compiler, &session)?;
     match job.emit {
+        _ if program::is_wanted(job) => program::make(job, &module, &compiler, &session, output)?,
         Emit::Mlir => import(job, &module, &job.input_name()).map(|optimized| job.print(optimized, output))??,
+        Emit::Hsaco => hsaco::make(job, &module, &compiler, &session, output)?,
         _ => write(job, &module, &compiler, &session, output)?,
+    }
+    if let Some(path) = native.target.split_dwarf_path().filter(|_| !compiler.split_dwarf().is_empty()) {
+        Output::write_file(&path, compiler.split_dwarf())?;
     }
     job.discard(module);
     job.discard(session);

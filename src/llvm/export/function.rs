@@ -55,7 +55,11 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
         self.exporter.placed(root, started)?;
         for block in reverse_postorder(body) {
             for op in body.ops(block) {
+                let start = self.start_trace(block);
                 let exported = self.op(block, op);
+                if let Some(start) = start {
+                    self.end_trace(block, op, start);
+                }
                 self.exporter.placed(op, exported)?;
             }
         }

@@ -15,6 +15,7 @@ mod locations;
 mod metadata;
 mod records;
 mod symbols;
+mod trace;
 mod types;
 
 use std::borrow::Cow;
@@ -24,6 +25,7 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::trace::{Trace, Traced};
 use super::sys::{self, Bytes, Slice};
 use crate::ir::{Attr, Context, DataLayout, Module, OpRef, Opcode, Str, Type};
 use crate::{Diagnostic, Result, lower, normalize};
@@ -36,6 +38,7 @@ pub struct ExportOptions {
     pub keep_names: bool,
     /// The width of `index`. By default the module's data layout decides, or else it is 64.
     pub index_width: Option<u32>,
+    pub(crate) trace: Trace,
 }
 
 /// What export makes.
@@ -46,6 +49,8 @@ pub struct Exported<'ctx> {
     pub module: inkwell::module::Module<'ctx>,
     /// What the user should know about it.
     pub warnings: Vec<Diagnostic>,
+    /// For each instruction that was traced, an empty message at its op.
+    pub(crate) places: Vec<Diagnostic>,
 }
 
 /// Verifies a module, lowers its other dialects, builds it in `context` and has LLVM verify the result.
@@ -79,9 +84,13 @@ pub(crate) fn export_unverified<'ctx>(
         normalize::normalize(module.to_mut())?;
     }
     let target = context.create_module(&String::from_utf8_lossy(source_filename(&module)).replace('\0', ""));
-    let warnings = Exporter::new(&module, sys::Module::of(&target), options).run();
-    let warnings = warnings.map_err(|error| module.error([error]))?;
-    Ok(Exported { module: target, warnings: warnings.into_iter().map(|warning| module.locate(warning)).collect() })
+    let outcome = Exporter::new(&module, sys::Module::of(&target), options).run();
+    let (warnings, places) = outcome.map_err(|error| module.error([error]))?;
+    Ok(Exported {
+        module: target,
+        places,
+        warnings: warnings.into_iter().map(|warning| module.locate(warning)).collect(),
+    })
 }
 
 fn source_filename(module: &Module) -> &[u8] {
@@ -122,6 +131,8 @@ struct Exporter<'c> {
     locations: locations::Cache<'c>,
     /// Messages about the op in hand.
     remarks: Vec<String>,
+    trace: Trace,
+    places: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -149,11 +160,13 @@ impl<'c> Exporter<'c> {
             native_nodes: FxHashMap::default(),
             locations: locations::Cache::default(),
             remarks: Vec::new(),
+            trace: options.trace,
+            places: Vec::new(),
             warnings: Vec::new(),
         }
     }
 
-    fn run(mut self) -> Result<Vec<Diagnostic>, Diagnostic> {
+    fn run(mut self) -> Result<(Vec<Diagnostic>, Vec<Diagnostic>), Diagnostic> {
         let module = self.module;
         self.header().map_err(|message| module.own_error(message))?;
         self.export_symbols()?;
@@ -165,7 +178,7 @@ impl<'c> Exporter<'c> {
                  pass --mlir-print-debuginfo to each tool that rewrites it",
             ));
         }
-        Ok(self.warnings)
+        Ok((self.warnings, self.places))
     }
 
     fn header(&mut self) -> Made<()> {

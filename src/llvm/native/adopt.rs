@@ -9,12 +9,18 @@ use llvm_sys::core::{
     LLVMGetAlignment, LLVMGetAllocatedType, LLVMGetOperand, LLVMGetOrdering, LLVMSetAlignment, LLVMTypeIsSized,
     LLVMTypeOf,
 };
+use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target::LLVMABIAlignmentOfType;
 
-use super::implied::definitions;
+use super::implied::{definitions, instructions};
 use super::plan::Plan;
+use super::triple;
 use crate::Diagnostic;
 use crate::llvm::sys;
+
+unsafe extern "C" {
+    fn rt_apply_llc_flags(module: LLVMModuleRef);
+}
 
 pub(super) const CPU: &str = "target-cpu";
 pub(super) const FEATURES: &str = "target-features";
@@ -42,13 +48,21 @@ pub(super) fn forget_processor(module: &Module<'_>) {
 /// processor that then changes nothing.
 pub(super) fn set_processor(module: &Module<'_>, plan: &Plan) -> Option<Diagnostic> {
     let Plan { cpu, features, options, .. } = plan;
+    // SAFETY: the module is alive.
+    unsafe { rt_apply_llc_flags(module.as_mut_ptr()) };
     if cpu.is_empty() && features.is_empty() && options.frame_pointer.is_none() {
         return None;
     }
+    let is_gpu = triple::is_gpu(&plan.triple);
     for function in module.get_functions().filter(|function| function.get_intrinsic_id() == 0) {
         let set = |name, value: &str| {
             function.add_attribute(AttributeLoc::Function, module.get_context().create_string_attribute(name, value));
         };
+        // All the code of a GPU is for one processor.
+        if !cpu.is_empty() && is_gpu && attribute(function, CPU).is_some_and(|own| own != *cpu) {
+            function.remove_string_attribute(AttributeLoc::Function, CPU);
+            function.remove_string_attribute(AttributeLoc::Function, FEATURES);
+        }
         if !cpu.is_empty() && attribute(function, CPU).is_none() {
             set(CPU, cpu);
         }
@@ -75,8 +89,7 @@ pub(super) fn set_processor(module: &Module<'_>, plan: &Plan) -> Option<Diagnost
 /// has the defaults. A slot can always be aligned more, and an access can always promise less.
 pub(super) fn mend_default_alignments(module: &Module<'_>) {
     let (default, target) = (TargetData::create(""), layout(module));
-    let blocks = module.get_functions().flat_map(|function| function.get_basic_block_iter());
-    for instruction in blocks.flat_map(|block| block.get_instructions()) {
+    for instruction in definitions(module).flat_map(instructions) {
         mend_alignment(instruction, &default, &target);
     }
 }

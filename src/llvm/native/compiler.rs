@@ -1,17 +1,20 @@
 //! The steps from the dialect to native code. The library runs them in a row; the command line puts more between them.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::io::{self, Write};
 
 use inkwell::module::Module;
 
+use super::generate::Generation;
 use super::machine::{Code, Machine};
+use super::places::{self, Places};
 use super::plan::Plan;
-use super::{CompileOptions, Format, Linker, Session, adopt, link, triple, write_bitcode, write_text};
+use super::{CompileOptions, Format, Linker, Session, adopt, link, ptx, triple, write_bitcode, write_text};
 use crate::ir::target::LAYOUT;
-use crate::llvm::{export_unverified, read};
-use crate::{Diagnostic, Result, ir};
+use crate::llvm::export::{Trace, Traced};
+use crate::llvm::{ExportOptions, export_unverified, read};
+use crate::{Diagnostic, Error, Result, Severity, ir};
 
 /// What [`compile`] makes.
 #[derive(Clone, Debug)]
@@ -27,8 +30,8 @@ pub struct Compiled {
 
 /// Verifies, exports, optimises and compiles a module.
 ///
-/// Where LLVM's back end has no way to report an error, as for an intrinsic of another target, it aborts the process.
-/// The `rtranslate` command turns that into a message.
+/// LLVM's back ends report what a processor lacks by a fatal error. To return that as an error, the first call sets
+/// LLVM's process-wide handler of fatal errors, and each such error leaves the back end's memory and a sleeping thread.
 pub fn compile(module: &ir::Module, options: &CompileOptions) -> Result<Compiled> {
     let mut warnings = crate::verify(module)?;
     let mut module = module.clone();
@@ -38,7 +41,7 @@ pub fn compile(module: &ir::Module, options: &CompileOptions) -> Result<Compiled
         let module = compiler.build(module, &session, &mut warnings)?;
         let mut bytes = Vec::new();
         compiler.write(&module, &session, &mut bytes, &mut warnings)?.expect("a vector takes any bytes");
-        Ok(Compiled { bytes, split_dwarf: compiler.take_split_dwarf(), warnings })
+        Ok(Compiled { bytes, split_dwarf: compiler.split_dwarf().to_vec(), warnings })
     })
 }
 
@@ -56,7 +59,10 @@ pub(crate) struct Compiler<'a> {
     pub(super) machine: Option<Machine>,
     /// One for each module, in their order.
     origins: Vec<Origin>,
-    split_dwarf: Cell<Vec<u8>>,
+    places: Places,
+    /// Whether the module's debug info is ours, and only there to give remarks their places.
+    has_numbered_lines: Cell<bool>,
+    split_dwarf: OnceCell<Vec<u8>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -77,10 +83,17 @@ impl<'a> Compiler<'a> {
     ) -> Result<Self> {
         let lacks_layout = |module: &ir::Module| module.is_imported() && module.attr(LAYOUT).is_none();
         let lack_layouts: Vec<_> = modules.iter().map(lacks_layout).collect();
-        if options.target.triple.is_none() && modules.len() > 1 {
+        if !options.target.names_triple() && modules.len() > 1 {
             link::share_target(modules)?;
         }
-        let mut compiler = Self { options, machine: None, origins: Vec::new(), split_dwarf: Cell::default() };
+        let mut compiler = Self {
+            options,
+            machine: None,
+            origins: Vec::new(),
+            places: Places::default(),
+            has_numbered_lines: Cell::new(false),
+            split_dwarf: OnceCell::new(),
+        };
         if !options.needs_target() {
             return Ok(compiler);
         }
@@ -114,8 +127,12 @@ impl<'a> Compiler<'a> {
     ) -> Result<Module<'ctx>> {
         let mut exported = Vec::new();
         for (position, module) in modules.into_iter().enumerate() {
-            let file = module.source.as_ref().map_or("", |source| source.name()).to_owned();
-            let part = export_unverified(Cow::Owned(module), session.context(), &self.options.export)?;
+            let source = module.source.clone();
+            let file = source.as_ref().map_or("", |source| source.name()).to_owned();
+            let trace = Trace { what: self.traced(), taken: self.places.len() };
+            let options = ExportOptions { trace, ..self.options.export.clone() };
+            let part = export_unverified(Cow::Owned(module), session.context(), &options)?;
+            self.places.add(part.places, source);
             warnings.extend(part.warnings);
             if let Some(origin) = self.origins.get(position) {
                 origin.mend(&part.module);
@@ -139,7 +156,42 @@ impl<'a> Compiler<'a> {
                 machine.follow_code_model(&whole);
             }
         }
+        if self.traced() == Traced::Everything {
+            self.has_numbered_lines.set(!places::has_debug_info(&whole));
+            if self.has_numbered_lines.get() {
+                places::turn_numbers_into_lines(&whole);
+            }
+        }
         Ok(whole)
+    }
+
+    /// Whether the options or the exported module name a processor for all of the code.
+    pub(crate) fn has_processor(&self) -> bool {
+        self.machine.as_ref().is_some_and(|machine| !machine.plan().cpu.is_empty())
+    }
+
+    fn makes_code(&self) -> bool {
+        matches!(self.options.format, Format::Assembly | Format::Object)
+    }
+
+    fn traced(&self) -> Traced {
+        match self.machine {
+            Some(_) if self.options.has_remarks && (self.makes_code() || self.options.pipeline().is_some()) => {
+                Traced::Everything
+            }
+            Some(_) if self.makes_code() => Traced::SpecialCalls,
+            _ => Traced::Nothing,
+        }
+    }
+
+    /// LLVM makes a few remarks unasked.
+    fn pass_on(&self, mut messages: Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        messages.retain(|message| self.options.has_remarks || message.severity != Severity::Remark);
+        if messages.iter().any(|message| message.severity == Severity::Error) {
+            return Err(Error::new(messages));
+        }
+        warnings.extend(messages);
+        Ok(())
     }
 
     /// Runs LLVM's pipeline, if the options ask for one.
@@ -150,8 +202,14 @@ impl<'a> Compiler<'a> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         if let (Some(machine), Some(pipeline)) = (&self.machine, self.options.pipeline()) {
-            machine.run_passes(module, &pipeline)?;
-            warnings.extend(session.take_diagnostics()?);
+            machine.run_passes(module, &pipeline, &self.options.plugins)?;
+            self.pass_on(session.take_located(&self.places), warnings)?;
+            if self.traced() == Traced::Everything && !self.makes_code() {
+                places::remove_numbers(module);
+                if self.has_numbered_lines.get() {
+                    module.strip_debug_info();
+                }
+            }
         }
         Ok(())
     }
@@ -177,20 +235,33 @@ impl<'a> Compiler<'a> {
         out: &mut dyn Write,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<io::Result<()>> {
-        let machine = match (self.options.format, &self.machine) {
-            (Format::Bitcode, _) => return Ok(write_bitcode(module, out)),
-            (Format::Text, _) | (_, None) => return Ok(write_text(module, out)),
-            (Format::Assembly | Format::Object, Some(machine)) => machine,
-        };
-        let Code { bytes, split_dwarf } = machine.emit(module, self.options.format)?;
-        warnings.extend(session.take_diagnostics()?);
-        self.split_dwarf.set(split_dwarf);
-        Ok(out.write_all(&bytes))
+        Ok(match self.options.format {
+            Format::Bitcode => write_bitcode(module, out),
+            Format::Text => write_text(module, out),
+            Format::Assembly | Format::Object => out.write_all(&self.generate(module, session, warnings)?),
+        })
     }
 
-    /// The debug info that [`Self::write`] has left out of the object.
-    pub(crate) fn take_split_dwarf(&self) -> Vec<u8> {
-        self.split_dwarf.take()
+    /// Makes assembly or an object, which changes the module.
+    pub(crate) fn generate(
+        &self,
+        module: &Module<'_>,
+        session: &Session,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<u8>> {
+        let machine = self.machine.as_ref().expect("native code has a target");
+        let generation = Generation { module, session, machine, format: self.options.format, places: &self.places };
+        let is_ptx = triple::family(&machine.triple) == "nvvm" && self.options.format == Format::Assembly;
+        let (Code { bytes, split_dwarf }, messages) =
+            if is_ptx { ptx::generate(&generation) } else { generation.run() }?;
+        self.pass_on(messages, warnings)?;
+        self.split_dwarf.get_or_init(|| split_dwarf);
+        Ok(bytes)
+    }
+
+    /// The debug info that [`Self::write`] has left out of its first object.
+    pub(crate) fn split_dwarf(&self) -> &[u8] {
+        self.split_dwarf.get().map_or(&[], Vec::as_slice)
     }
 }
 

@@ -1,16 +1,26 @@
 //! What a front end tells its own back end through flags, and a module shows only in its code.
 
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, FunctionValue};
+use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::{
     LLVMGetMDString, LLVMGetModuleFlag, LLVMGetPersonalityFn, LLVMGetValueName2, LLVMMetadataAsValue,
 };
 
+use super::adopt::{CPU, FEATURES, attribute};
 use super::{ExceptionModel, FloatAbi, triple};
 
 pub(super) fn definitions<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = FunctionValue<'ctx>> {
     module.get_functions().filter(|function| function.get_first_basic_block().is_some())
+}
+
+pub(super) fn instructions(function: FunctionValue<'_>) -> impl Iterator<Item = InstructionValue<'_>> {
+    function.get_basic_block_iter().flat_map(|block| block.get_instructions())
+}
+
+/// The processor and the features of the first function that names a processor.
+pub(super) fn processor(module: &Module<'_>) -> Option<(String, String)> {
+    definitions(module).find_map(|it| Some((attribute(it, CPU)?, attribute(it, FEATURES).unwrap_or_default())))
 }
 
 /// The module flag `target-abi`.

@@ -4,14 +4,13 @@ use std::cell::OnceCell;
 use std::sync::{Mutex, PoisonError};
 
 use inkwell::module::Module;
-use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::TargetMachine;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target_machine::{LLVMCodeModel, LLVMTargetMachineRef};
 
-use super::bytes::{File, Text, file};
+use super::bytes::{File, Sink, Text, collect, file};
 use super::plan::{self, Plan};
-use super::{CodeModel, ExceptionModel, Format, FpContract, OptLevel, RelocationModel, triple};
+use super::{CodeModel, ExceptionModel, Format, FpContract, OptLevel, PassPlugin, RelocationModel, recover, triple};
 use crate::Diagnostic;
 
 /// Mirrors `RtMachineRequest` in `shim/native.cpp`.
@@ -47,6 +46,14 @@ unsafe extern "C" {
         object: bool,
         out: File<'_>,
         split_dwarf: File<'_>,
+    ) -> bool;
+    fn rt_run_passes(
+        machine: LLVMTargetMachineRef,
+        module: LLVMModuleRef,
+        pipeline: Text<'_>,
+        plugins: *const PassPlugin,
+        count: usize,
+        error: Sink<'_>,
     ) -> bool;
     fn rt_swap_switch(name: Text<'_>, value: bool) -> bool;
 }
@@ -138,6 +145,12 @@ pub(super) struct Code {
     pub split_dwarf: Vec<u8>,
 }
 
+/// Why it wrote nothing.
+pub(super) enum Stop {
+    NoSuchOutput,
+    Fatal(String),
+}
+
 /// LLVM's own machine is made when a module is adopted, since its code has a say.
 pub(super) struct Machine {
     pub triple: String,
@@ -184,21 +197,30 @@ impl Machine {
         }
     }
 
-    pub(super) fn run_passes(&self, module: &Module<'_>, pipeline: &str) -> Result<(), Diagnostic> {
-        let outcome = module.run_passes(pipeline, &self.made().1, PassBuilderOptions::create());
-        outcome.map_err(|cause| Diagnostic::error(format!("bad pipeline of LLVM passes: {}", cause.to_string_lossy())))
+    pub(super) fn run_passes(
+        &self,
+        module: &Module<'_>,
+        pipeline: &str,
+        plugins: &[PassPlugin],
+    ) -> Result<(), Diagnostic> {
+        // SAFETY: the machine and the module are alive, and the pointer is to that many plugins.
+        let (is_done, cause) = collect(|error| unsafe {
+            rt_run_passes(self.raw(), module.as_mut_ptr(), pipeline.into(), plugins.as_ptr(), plugins.len(), error)
+        });
+        if is_done { Ok(()) } else { Err(Diagnostic::error(format!("bad pipeline of LLVM passes: {cause}"))) }
     }
 
-    /// Makes assembly or an object, which changes the module. Errors in the code go to the module's context.
-    pub(super) fn emit(&self, module: &Module<'_>, format: Format) -> Result<Code, Diagnostic> {
+    /// Makes assembly or an object, which changes the module. Other errors go to the module's context.
+    pub(super) fn emit(&self, module: &Module<'_>, format: Format) -> Result<Code, Stop> {
         let (mut code, is_object) = (Code::default(), format == Format::Object);
         let (out, split_dwarf) = (file(&mut code.bytes), file(&mut code.split_dwarf));
         // SAFETY: the machine and the module are alive.
         let emit = || unsafe { rt_machine_emit(self.raw(), module.as_mut_ptr(), is_object, out, split_dwarf) };
-        if self.plan().with_switches(emit) {
-            return Ok(code);
+        // SAFETY: LLVM's objects belong to no thread.
+        match self.plan().with_switches(|| unsafe { recover::guarded(emit) }) {
+            Ok(true) => Ok(code),
+            Ok(false) => Err(Stop::NoSuchOutput),
+            Err(reason) => Err(Stop::Fatal(reason)),
         }
-        let what = if is_object { "object files" } else { "assembly" };
-        Err(Diagnostic::error(format!("LLVM cannot write {what} for the target '{}'", self.triple)))
     }
 }

@@ -1,17 +1,23 @@
 //! What LLVM does with an exported module: optimising it, writing it, compiling it and running it.
 
 mod adopt;
+mod blame;
 pub(super) mod bytes;
 mod call;
 mod compiler;
+mod generate;
 mod implied;
 mod jit;
 mod link;
 mod machine;
 mod options;
+mod places;
 mod plan;
 pub(crate) mod program;
+mod ptx;
+pub(crate) mod recover;
 mod session;
+pub(crate) mod settings;
 pub(crate) mod triple;
 mod write;
 
@@ -25,6 +31,7 @@ pub use options::{
     TargetOptions, VectorLibrary,
 };
 pub(crate) use session::Session;
+pub use settings::PassPlugin;
 pub(crate) use triple::{architectures, host_triple};
 use write::write_bitcode;
 pub(crate) use write::write_text;

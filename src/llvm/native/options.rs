@@ -1,5 +1,6 @@
 //! The choices of a compilation.
 
+use super::PassPlugin;
 use crate::Source;
 use crate::llvm::ExportOptions;
 
@@ -160,6 +161,8 @@ pub enum VectorLibrary {
 pub struct TargetOptions {
     /// A triple such as `aarch64-linux-gnu`, which overrides the module's.
     pub triple: Option<String>,
+    /// An architecture as `llc -march` names it, which replaces that of the triple.
+    pub architecture: Option<String>,
     /// A processor, or `native`, for the functions that name none.
     pub cpu: Option<String>,
     /// Features to add or remove, such as `+avx2` or `-sse4a`.
@@ -189,6 +192,12 @@ pub struct TargetOptions {
     pub split_dwarf_file: Option<String>,
 }
 
+impl TargetOptions {
+    pub(crate) fn names_triple(&self) -> bool {
+        self.triple.is_some() || self.architecture.is_some()
+    }
+}
+
 /// How to compile.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -205,13 +214,19 @@ pub struct CompileOptions {
     pub export: ExportOptions,
     /// Libraries of LLVM bitcode, from which the module takes the definitions that it lacks.
     pub libraries: Vec<Source>,
+    /// Their passes can be named in `passes`, and join the level's pipeline where they ask to.
+    pub plugins: Vec<PassPlugin>,
+    /// The target that the kind of output calls for.
+    pub(crate) triple_of_format: Option<&'static str>,
+    /// Whether LLVM has been asked for remarks.
+    pub(crate) has_remarks: bool,
 }
 
 impl CompileOptions {
     /// Whether the work depends on a target. Otherwise it is plain translation, which adds none to the module.
     pub(crate) fn needs_target(&self) -> bool {
-        let TargetOptions { triple, cpu, features, abi, frame_pointer, .. } = &self.target;
-        let is_named = triple.is_some() || cpu.is_some() || !features.is_empty() || abi.is_some();
+        let TargetOptions { cpu, features, abi, frame_pointer, .. } = &self.target;
+        let is_named = self.target.names_triple() || cpu.is_some() || !features.is_empty() || abi.is_some();
         let is_native = matches!(self.format, Format::Assembly | Format::Object);
         is_named || is_native || frame_pointer.is_some() || self.pipeline().is_some()
     }

@@ -4,7 +4,7 @@
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
-use super::{CompileOptions, ExceptionModel, FloatAbi, OptLevel, TargetOptions, implied, triple};
+use super::{CompileOptions, ExceptionModel, FloatAbi, OptLevel, TargetOptions, implied, ptx, triple};
 use crate::Diagnostic;
 use crate::ir::target::{LAYOUT, TRIPLE, statement};
 use crate::ir::{self, DataLayout};
@@ -33,6 +33,8 @@ pub(crate) struct Plan {
     pub level: Option<OptLevel>,
     /// What the user asked for.
     pub options: TargetOptions,
+    /// Whether it has what the module implies, so that a part of the module cannot change it.
+    pub is_settled: bool,
 }
 
 /// LLVM would only warn of a name that it does not know, and compile for something else.
@@ -95,11 +97,43 @@ fn abi(triple: &str, options: &TargetOptions, stated_layout: Option<String>) -> 
     Ok(found.unwrap_or_default().to_owned())
 }
 
+/// `base`, with one of the architectures that `llc -march` knows in place of its own.
+fn with_architecture(base: String, name: &str) -> Result<String, Diagnostic> {
+    let architecture = match name {
+        "x86-64" => "x86_64",
+        "x86" => "i386",
+        _ => name,
+    };
+    if triple::processors_and_features(architecture).is_none() {
+        return Err(unknown_target(name));
+    }
+    let rest = base.split_once('-').map_or("", |(_, rest)| rest);
+    Ok(match [&base, triple::NVIDIA, triple::AMD].into_iter().find(|it| triple::same_architecture(it, architecture)) {
+        Some(fitting) => fitting.to_owned(),
+        None => triple::normalize(&format!("{architecture}-{rest}")),
+    })
+}
+
+fn choose_triple(module: &ir::Module, options: &CompileOptions) -> Result<String, Diagnostic> {
+    let target = &options.target;
+    let stated = target.triple.as_deref().map(triple::normalize).or_else(|| module.triple());
+    let mut triple = stated.or_else(|| options.triple_of_format.map(str::to_owned)).unwrap_or_else(triple::host_triple);
+    if let Some(name) = &target.architecture {
+        triple = with_architecture(triple, name)?;
+    }
+    match options.triple_of_format {
+        Some(needed) if triple::family(needed) != triple::family(&triple) => {
+            let message = format!("this kind of output is for '{needed}', but the target is '{triple}'");
+            Err(Diagnostic::error(message).with_note(Diagnostic::note("--target replaces the module's own target")))
+        }
+        _ => Ok(triple),
+    }
+}
+
 impl Plan {
     pub(super) fn new(module: &ir::Module, options: &CompileOptions) -> Result<Self, Diagnostic> {
         let target = &options.target;
-        let triple = target.triple.as_deref().map(triple::normalize).or_else(|| module.triple());
-        let triple = triple.unwrap_or_else(triple::host_triple);
+        let triple = choose_triple(module, options)?;
         let (cpu, features) = processor(&triple, target)?;
         let abi = abi(&triple, target, statement(module.context(), module.attrs, LAYOUT))?;
         let (float_abi, exception_model) = (target.float_abi, target.exception_model);
@@ -112,6 +146,7 @@ impl Plan {
             exception_model,
             level: options.level,
             options: target.clone(),
+            is_settled: false,
         })
     }
 
@@ -128,7 +163,7 @@ impl Plan {
             Some(own) => (own, conflict()),
             None => cx.layout_spec(module.attrs).and_then(|own| Some((own, conflict()?))).unzip(),
         };
-        if let Some(conflict) = conflict.filter(|_| self.options.triple.is_none() && self.options.abi.is_none()) {
+        if let Some(conflict) = conflict.filter(|_| !self.options.names_triple() && self.options.abi.is_none()) {
             let message = format!("the module's data layout is not that of the target '{triple}': {conflict}");
             let advice =
                 "state the triple that the layout is for, or name a target with --target to replace the layout";
@@ -148,7 +183,10 @@ impl Plan {
 
     /// Fills in what the options leave open and the module's code implies.
     pub(super) fn following(&self, module: &Module<'_>) -> Result<Self, Diagnostic> {
-        let (mut plan, family) = (self.clone(), triple::family(&self.triple));
+        if self.is_settled {
+            return Ok(self.clone());
+        }
+        let (mut plan, family) = (Self { is_settled: true, ..self.clone() }, triple::family(&self.triple));
         if let Some(stated) = implied::abi(module) {
             if self.options.abi.as_ref().is_some_and(|asked| *asked != stated) {
                 return Err(Diagnostic::error(format!("the module is for the ABI '{stated}', not '{}'", self.abi)));
@@ -159,6 +197,14 @@ impl Plan {
         }
         if family == "riscv" && self.cpu.is_empty() && self.features.is_empty() {
             plan.features = implied::riscv_features(&plan.abi).to_owned();
+        }
+        // These back ends do not ask each function.
+        if let Some((cpu, features)) = triple::is_gpu(&self.triple).then(|| implied::processor(module)).flatten() {
+            plan.cpu = cpu;
+            plan.features = features;
+        }
+        if family == "nvvm" {
+            ptx::check(&plan)?;
         }
         if family == "arm" {
             plan.float_abi = self.float_abi.or_else(|| implied::arm_float_abi(module));

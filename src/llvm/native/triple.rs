@@ -15,6 +15,9 @@ unsafe extern "C" {
     safe fn rt_target_names(triple: Text<'_>, cpus: Sink<'_>, features: Sink<'_>) -> bool;
 }
 
+pub(crate) const NVIDIA: &str = "nvptx64-nvidia-cuda";
+pub(crate) const AMD: &str = "amdgcn-amd-amdhsa";
+
 /// Registering the targets takes milliseconds, which translation alone need not spend.
 pub(crate) fn register_targets() {
     static DONE: Once = Once::new();
@@ -52,6 +55,10 @@ pub(super) fn architecture(triple: &str) -> String {
 /// The word that follows `llvm.` in the names of the target's intrinsics.
 pub(super) fn family(triple: &str) -> String {
     architecture_and_family(triple).1
+}
+
+pub(super) fn is_gpu(triple: &str) -> bool {
+    matches!(&*family(triple), "nvvm" | "amdgcn")
 }
 
 /// The operating system, without its version.

@@ -104,6 +104,12 @@ bool rt_parse_options(const char *const *words, int count, RtSink error) {
   return cl::ParseCommandLineOptions(count, words, "", &stream);
 }
 
+// Some of llc's flags are attributes of each function.
+void rt_apply_llc_flags(LLVMModuleRef module) {
+  if (hasLlcFlags)
+    codegen::setFunctionAttributes("", "", *unwrap(module));
+}
+
 // Sets a switch of LLVM's, and returns what it was.
 bool rt_swap_switch(RtText name, bool value) {
   auto *option = static_cast<cl::opt<bool> *>(cl::getRegisteredOptions().lookup(name.ref()));

@@ -35,6 +35,7 @@ macro_rules! shim_methods {
 
 mod attribute;
 mod instruction;
+mod marks;
 mod metadata;
 mod module;
 mod types;
@@ -47,6 +48,7 @@ use smallvec::SmallVec;
 
 pub use attribute::{Attribute, AttributeForm, AttributeList, AttributeParts, AttributeSet};
 pub use instruction::{Bundle, Description, Details, Marks, Parts, Placeholder};
+pub use marks::{Instruction, mark_kind};
 pub use metadata::{Attachment, Location, MetadataKind, NodeParts, NodeTable, Record, RecordKind};
 pub use module::{Symbol, SymbolKind, SymbolOperands, is_intrinsic_name};
 pub use types::TypeKind;

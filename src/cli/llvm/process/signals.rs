@@ -3,7 +3,7 @@
 //! The heap may be damaged by the time a handler runs, so messages are made beforehand, and handlers call only what
 //! POSIX allows them to.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -94,9 +94,8 @@ extern "C" fn on_crash(_: c_int) {
     fail_in_step(b"")
 }
 
-extern "C" fn on_fatal_error(reason: *const c_char) {
-    // SAFETY: LLVM passes a C string.
-    fail_with(&[b"LLVM cannot go on: ", unsafe { CStr::from_ptr(reason) }.to_bytes().trim_ascii_end()]);
+fn on_fatal_error(reason: &[u8]) {
+    fail_with(&[b"LLVM cannot go on: ", reason]);
 }
 
 /// Dies of the signal after all, because that is how a shell or `make` learns that it should stop too.
@@ -170,6 +169,5 @@ pub(crate) fn contain_crashes() {
     set_action(libc::SIGXFSZ, libc::SIG_IGN);
     // If our parent left this ignored, we could not learn how our children end.
     set_action(libc::SIGCHLD, libc::SIG_DFL);
-    // SAFETY: the handler does not return.
-    unsafe { llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
+    crate::llvm::native::recover::install(on_fatal_error);
 }

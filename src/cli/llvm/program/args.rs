@@ -67,7 +67,7 @@ impl ProgramArgs {
         if !is_program && (self.entry.is_some() || self.entry_point_result.is_some()) {
             return Err("--entry and --entry-point-result are for a program; add --run or --emit=exe".into());
         }
-        if emit == Emit::Shared && args.native.relocation_model == RelocationModel::Static {
+        if emit == Emit::Shared && args.native.target.relocation_model == RelocationModel::Static {
             return Err("a shared library can be loaded anywhere, so it cannot have --relocation-model=static".into());
         }
         Ok(())

@@ -95,7 +95,7 @@ fn add_product_flags(command: &mut Command, args: &Args, program: &Program<'_>, 
     let is_apple = program::triple(program.compiler).contains("-apple-");
     if product == Product::SharedLibrary {
         command.arg("-shared");
-    } else if args.native.relocation_model == RelocationModel::Static {
+    } else if args.native.target.relocation_model == RelocationModel::Static {
         command.arg("-no-pie");
     }
     if program.is_wrapped {

@@ -6,7 +6,7 @@ mod neutral;
 mod run;
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use inkwell::module::Module as LlvmModule;
@@ -86,14 +86,11 @@ fn compile(
         compiler.optimize(module, session, &mut job.diagnostics)?;
     }
     job.steps.begin(GENERATE);
-    let mut object = Vec::new();
-    compiler.write(module, session, &mut object, &mut job.diagnostics)??;
-    Ok(vec![object])
+    Ok(vec![compiler.generate(module, session, &mut job.diagnostics)?])
 }
 
 fn dump(job: &Job<'_>, object: &[u8]) -> Result<(), Diagnostic> {
     let beside_input = || PathBuf::from(job.input_name().trim_matches(['<', '>']).to_owned() + ".o");
     let path = job.args.native.program.object_filename.clone().unwrap_or_else(beside_input);
-    let written = Output::open(Some(&path)).and_then(|mut file| file.write_all(object).and_then(|()| file.commit()));
-    written.map_err(|cause| Diagnostic::error(format!("cannot write '{}': {cause}", path.display())))
+    Output::write_file(&path, object)
 }

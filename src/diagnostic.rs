@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::ir::OpRef;
-
 /// The result of anything that can fail on bad input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -93,14 +91,6 @@ impl Diagnostic {
     /// A note with no place yet, for [`Diagnostic::with_note`].
     pub fn note(message: impl Into<String>) -> Self {
         Self::new(Severity::Note, message.into())
-    }
-
-    /// Points at an op: at its text if it was parsed, or else at its source location.
-    #[must_use]
-    pub fn at(mut self, op: OpRef<'_>) -> Self {
-        self.offset = op.offset();
-        self.position = op.position().map(Box::new).or(self.position);
-        self
     }
 
     /// Adds a second place or a hint.

@@ -23,11 +23,13 @@
 
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some steps serve only the command"))]
 
+pub mod analysis;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
 mod dialect;
+pub mod dialects;
 pub mod ir;
 #[cfg(feature = "llvm")]
 #[allow(unsafe_code)]
@@ -39,7 +41,7 @@ pub mod pass;
 mod source;
 pub mod text;
 mod threads;
-mod verify;
+pub mod verify;
 
 pub use diagnostic::{Diagnostic, Error, Position, Result, Severity};
 pub use source::Source;

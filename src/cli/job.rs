@@ -209,7 +209,8 @@ impl<'a> Job<'a> {
     /// Reads and verifies dialect text.
     pub(super) fn parse(&mut self, source: Source) -> Result<Module, Error> {
         self.steps.begin(Step::sound("parse dialect text"));
-        let options = ParseOptions { allow_unregistered: self.args.text.allow_unregistered_dialect };
+        let options =
+            ParseOptions { allow_unregistered: self.args.text.allow_unregistered_dialect, ..ParseOptions::default() };
         let mut module = text::parse(&source, &options)?;
         drop(source);
         module.source = module.source.take().map(Source::released);

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Attr, Context, Int, Loc, Str, Type};
+use super::{AffineMap, AffineSet, Attr, AttrName, Context, Int, Loc, Str, Type};
 
 /// The named values of a dictionary or of a dialect attribute.
-pub(crate) type Entries = SmallVec<[(Str, Attr); 4]>;
+pub type Entries = SmallVec<[(Str, Attr); 4]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum AttrData {
@@ -42,6 +42,8 @@ pub(crate) enum AttrData {
         strides: Box<[Option<i64>]>,
         offset: Option<i64>,
     },
+    AffineMap(Box<AffineMap>),
+    AffineSet(Box<AffineSet>),
     /// A bare word inside a dialect attribute, such as `DW_TAG_member`.
     Keyword(Str),
     /// An attribute of a dialect that we know, such as `llvm.tbaa_tag`: its name and its parameters, which have the
@@ -101,7 +103,7 @@ impl Context {
     }
 
     /// `{a = 1, b}`. The names must differ.
-    pub fn dict_attr<'a>(&self, entries: impl IntoIterator<Item = (&'a str, Attr)>) -> Attr {
+    pub fn dict_attr(&self, entries: impl IntoIterator<Item = (impl AttrName, Attr)>) -> Attr {
         self.dict(self.entries_of(entries))
     }
 
@@ -114,7 +116,7 @@ impl Context {
     }
 
     /// `array<i32: 1, 2>`
-    pub(crate) fn dense_array_attr(&self, element: Type, items: impl IntoIterator<Item = i64>) -> Attr {
+    pub fn dense_array_attr(&self, element: Type, items: impl IntoIterator<Item = i64>) -> Attr {
         self.attr(AttrData::DenseArray(element, items.into_iter().collect()))
     }
 
@@ -124,25 +126,32 @@ impl Context {
         self.attr(AttrData::Dense(ty, if splat { &bytes[..size] } else { bytes }.into()))
     }
 
-    pub(crate) fn keyword_attr(&self, word: &str) -> Attr {
+    /// A bare word, as a parameter of a dialect's attribute or type.
+    pub fn keyword_attr(&self, word: &str) -> Attr {
         self.attr(AttrData::Keyword(self.str(word)))
     }
 
     /// `#name<…>`, with parameters in the order of MLIR's definition.
-    pub(crate) fn dialect_attr<'a>(&self, name: &str, params: impl IntoIterator<Item = (&'a str, Attr)>) -> Attr {
+    pub fn dialect_attr(&self, name: &str, params: impl IntoIterator<Item = (impl AttrName, Attr)>) -> Attr {
         self.attr(AttrData::Dialect(self.str(name), self.entries_of(params)))
     }
 
-    fn entries_of<'a>(&self, entries: impl IntoIterator<Item = (&'a str, Attr)>) -> Entries {
-        entries.into_iter().map(|(name, value)| (self.str(name), value)).collect()
+    /// `#name`, for an attribute with no parameters.
+    pub fn bare_attr(&self, name: &str) -> Attr {
+        self.attr(AttrData::Dialect(self.str(name), Entries::new()))
+    }
+
+    /// Values with their names interned.
+    pub fn entries_of(&self, entries: impl IntoIterator<Item = (impl AttrName, Attr)>) -> Entries {
+        entries.into_iter().map(|(name, value)| (name.interned(self), value)).collect()
     }
 
     /// `dict` with the entry `name` set to `value`, or removed for `None`.
-    pub fn with_entry(&self, dict: Attr, name: &str, value: Option<Attr>) -> Attr {
+    pub fn with_entry(&self, dict: Attr, name: impl AttrName, value: Option<Attr>) -> Attr {
         if self.entry(dict, name) == value {
             return dict;
         }
-        let name = self.str(name);
+        let name = name.interned(self);
         let others = self.entries(dict).iter().copied().filter(|entry| entry.0 != name);
         self.dict(others.chain(value.map(|value| (name, value))).collect())
     }
@@ -161,8 +170,8 @@ impl Context {
 
     /// One entry of a dictionary, or one parameter of a dialect attribute.
     #[inline]
-    pub fn entry(&self, attr: Attr, name: &str) -> Option<Attr> {
-        self.entries(attr).iter().find(|entry| self.bytes(entry.0) == name.as_bytes()).map(|entry| entry.1)
+    pub fn entry(&self, attr: Attr, name: impl AttrName) -> Option<Attr> {
+        if attr == Attr::EMPTY_DICT { None } else { name.find(self, self.entries(attr)) }
     }
 
     /// The items of an array.
@@ -232,7 +241,7 @@ impl Context {
     }
 
     /// The name of a dialect attribute, such as `llvm.tbaa_tag`.
-    pub(crate) fn dialect_attr_name(&self, attr: Attr) -> Option<&str> {
+    pub fn dialect_attr_name(&self, attr: Attr) -> Option<&str> {
         match *self.attr_data(attr) {
             AttrData::Dialect(name, _) => str::from_utf8(self.bytes(name)).ok(),
             _ => None,
@@ -240,7 +249,7 @@ impl Context {
     }
 
     /// The type of a number or of an elements attribute.
-    pub(crate) fn attr_type(&self, attr: Attr) -> Option<Type> {
+    pub fn attr_type(&self, attr: Attr) -> Option<Type> {
         match *self.attr_data(attr) {
             AttrData::Int(_, ty)
             | AttrData::Float(_, ty)

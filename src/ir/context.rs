@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::def::Registry;
 use super::interner::Interner;
+use super::name::KnownKeys;
 use super::{Attr, AttrData, Loc, LocData, Str, Type, TypeData, attribute, location, types};
 
 /// Owns a module's strings, types, attributes and locations. Clones share them, and any thread may add more.
@@ -11,6 +13,8 @@ use super::{Attr, AttrData, Loc, LocData, Str, Type, TypeData, attribute, locati
 pub struct Context(Arc<Tables>);
 
 struct Tables {
+    registry: Registry,
+    keys: KnownKeys,
     strings: Interner<Box<[u8]>>,
     types: Interner<TypeData>,
     attrs: Interner<AttrData>,
@@ -24,8 +28,15 @@ impl Str {
 }
 
 impl Context {
+    #[cfg(test)]
     pub(crate) fn new() -> Self {
+        Self::with_registry(Registry::default())
+    }
+
+    pub(crate) fn with_registry(registry: Registry) -> Self {
         let cx = Self(Arc::new(Tables {
+            registry,
+            keys: KnownKeys::new(),
             strings: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
@@ -37,6 +48,17 @@ impl Context {
         attribute::predefined().for_each(|data| _ = cx.attr(data));
         location::predefined().for_each(|data| _ = cx.loc(data));
         cx
+    }
+
+    /// The dialects that it knows.
+    #[inline]
+    pub fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    #[inline]
+    pub(super) fn known_keys(&self) -> &KnownKeys {
+        &self.0.keys
     }
 
     /// Interns a string, which need not be UTF-8.

@@ -4,7 +4,7 @@ use cranelift_entity::EntityList;
 
 use super::body::{BlockData, EdgeData, RegionData, ValueData};
 use super::op::{NO_OFFSET, OpData, Results, Slots};
-use super::{Attr, Block, Body, Definition, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
+use super::{Attr, AttrName, Block, Body, Definition, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
 
 /// The parts of an op that is about to be made.
 #[derive(Clone, Copy, Debug)]
@@ -239,7 +239,7 @@ impl Body {
     }
 
     /// Sets one attribute, or removes it for `None`.
-    pub fn set_attr(&mut self, op: Op, name: &str, value: Option<Attr>) {
+    pub fn set_attr(&mut self, op: Op, name: impl AttrName, value: Option<Attr>) {
         self.ops[op].attrs = self.cx.with_entry(self.ops[op].attrs, name, value);
     }
 

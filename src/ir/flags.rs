@@ -42,6 +42,14 @@ bitflags::bitflags! {
 }
 
 impl Flags {
-    pub(crate) const OVERFLOW: Self = Self::NSW.union(Self::NUW);
+    /// `nsw` and `nuw`.
+    pub const OVERFLOW: Self = Self::NSW.union(Self::NUW);
     pub(crate) const GEP: Self = Self::INBOUNDS.union(Self::NUW);
+}
+
+crate::enumerations! {
+    /// Bits, with the numbers of [`Flags`].
+    FAST_MATH in Int(32): "fast" 127, "nnan" 1, "ninf" 2, "nsz" 4, "arcp" 8, "contract" 16, "afn" 32, "reassoc" 64;
+    /// Bits.
+    OVERFLOW in Int(32): "nsw" 1, "nuw" 2;
 }

@@ -6,46 +6,57 @@
 //!
 //! An op's attributes have the names and values that MLIR's generic form shows, properties and discardable ones in
 //! one dictionary, with three exceptions: poison and fast-math flags are [`Flags`]; a property at its default value
-//! is absent; and segment sizes are not stored, since each successor holds its own arguments.
+//! is absent; and segment sizes count only an op's own operands, since each successor holds its own arguments.
 
+mod affine;
 mod attribute;
 mod body;
 mod builder;
 mod context;
+pub mod def;
 mod dlti;
-mod dominance;
 mod edit;
 mod flags;
 mod handle;
 mod int;
 mod interner;
+pub mod key;
 mod layout;
 pub(crate) mod limits;
 mod location;
 mod location_search;
 pub(crate) mod metadata;
 mod module;
+mod name;
 mod op;
+mod shaped;
 pub(crate) mod target;
 mod types;
 mod uses;
 mod views;
 
-pub(crate) use attribute::{AttrData, Entries};
+pub use affine::{AffineExpr, AffineMap, AffineOp, AffineRelation, AffineSet};
+pub(crate) use attribute::AttrData;
+pub use attribute::Entries;
 pub use body::{Body, Definition};
-pub use builder::{Builder, GepIndex, Predicate, Successor};
+pub use builder::{Builder, Successor};
 pub use context::Context;
-pub use dominance::Dominance;
+pub use def::opcode::Opcode;
 pub use edit::NewOp;
 pub use flags::Flags;
+pub(crate) use flags::{FAST_MATH, OVERFLOW};
 pub use handle::{Attr, Block, Edge, Loc, Op, Region, Str, Type, Value};
 pub use int::Int;
 pub use layout::DataLayout;
 pub(crate) use location::{DebugLoc, FilePosition, LocData};
 pub use module::Module;
-pub(crate) use module::Resource;
+pub(crate) use module::{FORMAT_VERSION, Resource};
+pub use name::{AttrName, Key};
+pub(crate) use op::FOREIGN_NAME;
 pub use op::OpRef;
 pub use types::{FloatKind, Signedness, TypeData};
-pub use views::{Alloca, Call, Constant, Function, Gep, Load, Store};
+pub use views::{Call, Constant, Function};
 
-pub use crate::dialect::Opcode;
+// For users, who need these wherever they need the rest. Nothing in this folder uses them.
+pub use crate::analysis::Dominance;
+pub use crate::dialects::llvm::{Alloca, Gep, GepIndex, Load, Predicate, Store};

@@ -1,8 +1,12 @@
 //! A whole module.
 
+use super::def::{Registry, Traits};
 use super::metadata::Metadata;
-use super::{Attr, Body, Builder, Context, Function, Loc, NewOp, Opcode, Str, Type};
+use super::{Attr, AttrName, Body, Context, Loc, NewOp, Str, key};
 use crate::{Diagnostic, Error, Source};
+
+/// The version of the `rt.*` attributes and ops, which imported text states as `rt.imported = N`.
+pub(crate) const FORMAT_VERSION: i64 = 2;
 
 /// One entry of the `{-# dialect_resources: … #-}` section of dialect text.
 #[derive(Clone, Debug)]
@@ -32,8 +36,13 @@ pub struct Module {
 impl Module {
     /// An empty module, with a context of its own.
     pub fn new() -> Self {
+        Self::with_registry(Registry::default())
+    }
+
+    /// The same, for a context that knows these dialects.
+    pub fn with_registry(registry: Registry) -> Self {
         Self {
-            cx: Context::new(),
+            cx: Context::with_registry(registry),
             attrs: Attr::EMPTY_DICT,
             loc: Loc::NONE,
             offset: None,
@@ -50,12 +59,12 @@ impl Module {
     }
 
     /// One of the module's own attributes, such as `llvm.target_triple`.
-    pub fn attr(&self, name: &str) -> Option<Attr> {
+    pub fn attr(&self, name: impl AttrName) -> Option<Attr> {
         self.cx.entry(self.attrs, name)
     }
 
     /// Sets one of the module's own attributes, or removes it for `None`.
-    pub fn set_attr(&mut self, name: &str, value: Option<Attr>) {
+    pub fn set_attr(&mut self, name: impl AttrName, value: Option<Attr>) {
         self.attrs = self.cx.with_entry(self.attrs, name, value);
     }
 
@@ -69,9 +78,9 @@ impl Module {
         &mut self.bodies
     }
 
-    /// Its `llvm.func` and `func.func` ops, declarations included.
+    /// Its functions of any dialect, declarations included.
     pub fn functions(&self) -> impl Iterator<Item = &Body> {
-        self.bodies.iter().filter(|body| matches!(body.root().opcode(), Opcode::Func | Opcode::FuncFunc))
+        self.bodies.iter().filter(|body| body.root().is(Traits::FUNCTION))
     }
 
     /// The function or global with a name. The search is linear.
@@ -82,7 +91,7 @@ impl Module {
 
     /// Whether the module came from LLVM IR, so that export must add nothing to it.
     pub(crate) fn is_imported(&self) -> bool {
-        self.attr("rt.imported").is_some()
+        self.attr(key::RT_IMPORTED).is_some()
     }
 
     /// Gives a diagnostic its position in the module's text.
@@ -93,39 +102,19 @@ impl Module {
         }
     }
 
+    /// An error at the `module` op.
+    pub(crate) fn own_error(&self, message: String) -> Diagnostic {
+        Diagnostic { offset: self.offset, ..Diagnostic::error(message) }
+    }
+
     pub(crate) fn error(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Error {
         Error::new(diagnostics.into_iter().map(|diagnostic| self.locate(diagnostic)).collect())
     }
-}
 
-/// Adding and removing symbols. Each new one has external linkage, and a name that is taken fails verification.
-impl Module {
-    /// Adds the declaration of an `llvm.func`, whose type comes from [`Context::func_type`].
-    pub fn declare_function(&mut self, name: impl AsRef<[u8]>, ty: Type) -> &mut Body {
-        let attrs = [("sym_name", self.cx.string_attr(name)), ("function_type", self.cx.type_attr(ty))];
-        self.add_definition(Opcode::Func, self.cx.dict_attr(attrs))
-    }
-
-    /// Adds an `llvm.func`, and returns a builder for its entry block.
-    pub fn define_function(&mut self, name: impl AsRef<[u8]>, ty: Type) -> Builder<'_> {
-        let body = self.declare_function(name, ty);
-        let params = Function::of(body.root()).map_or(&[][..], Function::param_types).to_vec();
-        let entry = body.append_block(body.root().regions()[0]);
-        params.into_iter().for_each(|param| _ = body.add_block_arg(entry, param));
-        Builder::at_end(body, entry)
-    }
-
-    /// Adds a global variable. Its `value` is a number, or a string for an array of `i8`; with none it is only declared.
-    pub fn add_global(&mut self, name: impl AsRef<[u8]>, ty: Type, value: Option<Attr>) -> &mut Body {
-        let attrs = [("sym_name", self.cx.string_attr(name)), ("global_type", self.cx.type_attr(ty))];
-        let attrs = self.cx.dict_attr(attrs.into_iter().chain(value.map(|value| ("value", value))));
-        self.add_definition(Opcode::Global, attrs)
-    }
-
-    fn add_definition(&mut self, opcode: Opcode, attrs: Attr) -> &mut Body {
+    /// Adds a top-level op, with no regions yet.
+    pub fn add(&mut self, new: NewOp<'_>) -> &mut Body {
         let mut body = Body::new(&self.cx);
-        let root = body.append_op(Body::TOP, NewOp::new(opcode).attrs(attrs));
-        body.add_region(root);
+        body.append_op(Body::TOP, new);
         self.bodies.push_mut(body)
     }
 

@@ -5,9 +5,12 @@ use std::iter::successors;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityList, ListPool};
 
-use super::{Attr, Block, Body, Context, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
-use crate::Position;
-use crate::dialect::{FOREIGN_NAME, Traits};
+use super::def::Traits;
+use super::{Attr, AttrName, Block, Body, Context, Edge, Flags, Key, Loc, Op, Opcode, Region, Str, Type, Value, key};
+use crate::{Diagnostic, Position};
+
+/// The attribute that holds the name of an op of an unknown dialect. Text cannot spell an empty name.
+pub(crate) const FOREIGN_NAME: Key = Key::new("");
 
 /// A run of a body's operand slots.
 #[derive(Clone, Copy, Default)]
@@ -123,8 +126,8 @@ impl<'a> OpRef<'a> {
 
     /// Whether the op's table entry has all of `traits`.
     #[inline]
-    pub(crate) fn is(self, traits: Traits) -> bool {
-        self.opcode().def().traits.contains(traits)
+    pub fn is(self, traits: Traits) -> bool {
+        self.opcode().is(traits)
     }
 
     /// Its poison and fast-math flags.
@@ -146,8 +149,13 @@ impl<'a> OpRef<'a> {
 
     /// The type of an operand that is known to exist.
     #[inline]
-    pub(crate) fn operand_type(self, index: usize) -> Type {
+    pub fn operand_type(self, index: usize) -> Type {
         self.body.value_type(self.operands()[index])
+    }
+
+    /// The types of some of its body's values, such as its operands or its results.
+    pub fn types_of(self, values: &'a [Value]) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
+        values.iter().map(move |&value| self.body.value_type(value))
     }
 
     /// The values that it defines.
@@ -226,45 +234,59 @@ impl<'a> OpRef<'a> {
 
     /// One attribute.
     #[inline]
-    pub fn attr(self, name: &str) -> Option<Attr> {
+    pub fn attr(self, name: impl AttrName) -> Option<Attr> {
         self.context().entry(self.data.attrs, name)
     }
 
     /// Whether it has an attribute.
     #[inline]
-    pub fn has_attr(self, name: &str) -> bool {
+    pub fn has_attr(self, name: impl AttrName) -> bool {
         self.attr(name).is_some()
     }
 
     /// The name of the symbol that it defines.
     pub fn symbol_name(self) -> Option<Str> {
-        self.context().as_str(self.attr("sym_name")?)
+        self.context().as_str(self.attr(key::SYM_NAME)?)
     }
 
-    pub(crate) fn int_attr(self, name: &str) -> Option<i64> {
+    /// An integer attribute, read as signed.
+    pub fn int_attr(self, name: impl AttrName) -> Option<i64> {
         self.context().as_i64(self.attr(name)?)
     }
 
-    pub(crate) fn type_attr(self, name: &str) -> Option<Type> {
+    /// The type in a type attribute.
+    pub fn type_attr(self, name: impl AttrName) -> Option<Type> {
         self.context().as_type(self.attr(name)?)
     }
 
-    pub(crate) fn bytes_attr(self, name: &str) -> Option<&'a [u8]> {
+    /// The contents of a string attribute.
+    pub fn bytes_attr(self, name: impl AttrName) -> Option<&'a [u8]> {
         self.context().as_bytes(self.attr(name)?)
     }
 
-    pub(crate) fn symbol_attr(self, name: &str) -> Option<Str> {
+    /// The name in an attribute such as `@name`.
+    pub fn symbol_attr(self, name: impl AttrName) -> Option<Str> {
         self.context().as_symbol(self.attr(name)?)
     }
 
     /// The items of an array attribute; none if it is absent.
-    pub(crate) fn items_attr(self, name: &str) -> &'a [Attr] {
+    pub fn items_attr(self, name: impl AttrName) -> &'a [Attr] {
         self.attr(name).map_or(&[], |attr| self.context().items(attr))
     }
 
     /// The numbers of an `array<i32: …>` attribute; none if it is absent.
-    pub(crate) fn numbers_attr(self, name: &str) -> &'a [i64] {
+    pub fn numbers_attr(self, name: impl AttrName) -> &'a [i64] {
         self.attr(name).map_or(&[], |attr| self.context().numbers(attr))
+    }
+}
+
+impl Diagnostic {
+    /// Points at an op: at its text if it was parsed, or else at its source location.
+    #[must_use]
+    pub fn at(mut self, op: OpRef<'_>) -> Self {
+        self.offset = op.offset();
+        self.position = op.position().map(Box::new).or(self.position);
+        self
     }
 }
 

@@ -1,6 +1,6 @@
 //! Types: MLIR's builtin ones and those of its LLVM dialect.
 
-use super::{Attr, Context, Str, Type};
+use super::{Attr, AttrName, Context, Str, Type};
 
 /// What an integer type says about its sign. LLVM's integers are signless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -163,6 +163,13 @@ pub enum TypeData {
     Tuple(Box<[Type]>),
     /// `none`
     None,
+    /// A type that a dialect defines, such as `!omp.cli`.
+    Dialect {
+        /// Its full name.
+        name: Str,
+        /// Its parameters, in the order of the definition.
+        parameters: Box<[(Str, Attr)]>,
+    },
     /// A type of a dialect that we do not know, as its text from the `!` on.
     Foreign(Str),
 }
@@ -230,6 +237,23 @@ impl Context {
         self.ty(TypeData::Func { result, params: params.into(), variadic: false })
     }
 
+    /// `!name<…>`, with parameters in the order of the definition.
+    pub fn dialect_type(&self, name: &str, parameters: impl IntoIterator<Item = (impl AttrName, Attr)>) -> Type {
+        self.ty(TypeData::Dialect { name: self.str(name), parameters: self.entries_of(parameters)[..].into() })
+    }
+
+    /// The name of a type that a dialect defines.
+    pub fn dialect_type_name(&self, ty: Type) -> Option<&str> {
+        let TypeData::Dialect { name, .. } = *self.type_data(ty) else { return None };
+        str::from_utf8(self.bytes(name)).ok()
+    }
+
+    /// One parameter of such a type.
+    pub fn type_parameter(&self, ty: Type, name: impl AttrName) -> Option<Attr> {
+        let TypeData::Dialect { parameters, .. } = self.type_data(ty) else { return None };
+        name.find(self, parameters)
+    }
+
     /// The width of an integer type. Attributes hold an `index` in 64 bits.
     pub fn int_width(&self, ty: Type) -> Option<u32> {
         match *self.type_data(ty) {
@@ -239,7 +263,8 @@ impl Context {
         }
     }
 
-    pub(crate) fn float_kind(&self, ty: Type) -> Option<FloatKind> {
+    /// The format of a floating-point type.
+    pub fn float_kind(&self, ty: Type) -> Option<FloatKind> {
         match *self.type_data(ty) {
             TypeData::Float(kind) => Some(kind),
             _ => None,
@@ -247,24 +272,33 @@ impl Context {
     }
 
     /// The width of an integer or floating-point type.
-    pub(crate) fn scalar_width(&self, ty: Type) -> Option<u32> {
+    pub fn scalar_width(&self, ty: Type) -> Option<u32> {
         self.int_width(ty).or_else(|| self.float_kind(ty).map(FloatKind::width))
     }
 
-    pub(crate) fn is_pointer(&self, ty: Type) -> bool {
+    /// Whether a type is `!llvm.ptr`, in any address space.
+    pub fn is_pointer(&self, ty: Type) -> bool {
         matches!(self.type_data(ty), TypeData::Ptr(_))
     }
 
     /// The element type of a vector or tensor; any other type stands for itself.
-    pub(crate) fn scalar_type(&self, ty: Type) -> Type {
+    pub fn scalar_type(&self, ty: Type) -> Type {
         match *self.type_data(ty) {
             TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => element,
             _ => ty,
         }
     }
 
+    /// The element type of a vector, tensor, memref or complex type; any other type stands for itself.
+    pub fn element_type(&self, ty: Type) -> Type {
+        match *self.type_data(ty) {
+            TypeData::MemRef { element, .. } | TypeData::Complex(element) => element,
+            _ => self.scalar_type(ty),
+        }
+    }
+
     /// `element` in the shape of `like`, which is a vector, a tensor or a scalar.
-    pub(crate) fn with_scalar_type(&self, like: Type, element: Type) -> Type {
+    pub fn with_scalar_type(&self, like: Type, element: Type) -> Type {
         match self.type_data(like) {
             TypeData::Vector { shape, .. } => self.ty(TypeData::Vector { shape: shape.clone(), element }),
             TypeData::Tensor { shape, encoding, .. } => {

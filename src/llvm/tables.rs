@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::sys::{Marks, RecordKind};
-use crate::dialect::enums;
 pub(super) use crate::dialect::llvm_attributes::{FUNCTION_ATTRIBUTES, Spelling};
+use crate::dialects::llvm::{enums, ops, rt};
 use crate::ir::{Flags, Opcode};
 
 /// A phi's opcode in LLVM. In the dialect it is a block argument.
@@ -48,11 +48,18 @@ pub(super) fn instruction_of(opcode: Opcode) -> Opcode {
 /// Zero for an op that is not an instruction.
 #[inline]
 pub(super) fn opcode_to_llvm(opcode: Opcode) -> u8 {
-    static NUMBERS: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    static NUMBERS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
         let row = |opcode| OPCODES.iter().position(|&row| row == opcode && row != Opcode::Foreign);
-        Opcode::all().map(|opcode| row(instruction_of(opcode)).map_or(0, |row| row as u8 + 1)).collect()
+        [&ops::OPS, &rt::OPS].map(|table| {
+            table.rows().map(|(opcode, _)| row(instruction_of(opcode)).map_or(0, |row| row as u8 + 1)).collect()
+        })
     });
-    NUMBERS[opcode.index()]
+    match opcode {
+        _ if opcode.is_beside(ops::TABLE) => NUMBERS[0][opcode.row()],
+        _ if opcode.is_beside(rt::TABLE) => NUMBERS[1][opcode.row()],
+        _ if opcode.is_intrinsic() => NUMBERS[0][Opcode::Call.row()],
+        _ => 0,
+    }
 }
 
 /// A property whose cases LLVM numbers in its own way.

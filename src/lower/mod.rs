@@ -26,7 +26,6 @@ mod types;
 
 use rayon::prelude::*;
 
-pub(crate) use hints::flags_that_remove;
 pub(crate) use passes::PASSES;
 use step::{Config, Step};
 

@@ -153,7 +153,7 @@ impl Normalizer<'_> {
     }
 
     pub(super) fn empty_expression(&mut self) -> Field {
-        self.translate(self.cx.dialect_attr("llvm.di_expression", []))
+        self.translate(self.cx.bare_attr("llvm.di_expression"))
     }
 
     pub(super) fn expression(&mut self, attr: Attr) -> Field {

@@ -21,7 +21,7 @@ use self::named::NamedMetadata;
 use crate::dialect::Traits;
 use crate::ir::metadata::{Class, Field, Metadata, Node};
 use crate::ir::{Attr, Body, Context, DataLayout, Module, Op, OpRef, Opcode, Str};
-use crate::{Result, Source, verify};
+use crate::{Result, Source};
 
 /// Whether [`normalize`] has anything to do.
 pub(crate) fn is_needed(module: &Module) -> bool {
@@ -74,7 +74,9 @@ fn data_layout(module: &mut Module) -> Result<()> {
         return Ok(());
     };
     let parts: Result<Vec<_>, _> = module.context().layout_parts(spec).collect();
-    let text = parts.map(|parts| parts.join("-")).and_then(|text| verify::data_layout(text.as_bytes()).map(|()| text));
+    let text = parts
+        .map(|parts| parts.join("-"))
+        .and_then(|text| crate::dialects::llvm::verify::layout::data_layout(text.as_bytes()).map(|()| text));
     let text = text.map_err(|message| module.error([module.own_error(message)]))?;
     module.set_attr("llvm.data_layout", Some(module.context().string_attr(text)));
     Ok(())

@@ -1,5 +1,10 @@
 //! MLIR's text: reading it and writing it.
+//!
+//! An op's syntax comes from its definition: a format, or a [`Syntax`] hook that drives the [`Parser`] and the
+//! [`Printer`].
 
+mod advice;
+mod hooks;
 mod packing;
 mod parse;
 mod print;
@@ -9,7 +14,13 @@ mod tests;
 
 use std::io::{self, Write};
 
+pub(crate) use self::advice::flags_that_remove;
+pub use self::hooks::{Directive, Directives, Infer, ParseOp, ShapeSyntax, Spelling, Spellings, Syntax, Upgrade};
+pub use self::parse::{AffineLeaf, Argument, Draft, Parsed, Parser, Types, Use, Uses, Values};
+pub(crate) use self::parse::{FunctionSignature, error, shown};
+pub use self::print::{Fits, Implied, Pending, Printer, have_types};
 use crate::ir::Module;
+use crate::ir::def::Registry;
 use crate::{Result, Source};
 
 /// How to read text.
@@ -18,6 +29,8 @@ use crate::{Result, Source};
 pub struct ParseOptions {
     /// Accept ops of dialects that we do not know, in generic form.
     pub allow_unregistered: bool,
+    /// The dialects that we do know.
+    pub registry: Registry,
 }
 
 /// How to write text.
@@ -40,6 +53,7 @@ impl Default for PrintOptions {
 ///
 /// A large file is read on rayon's threads. The result, or the first error, is the same for any number of them.
 pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
+    crate::threads::ensure();
     let mut module = parse::module(source, options).map_err(|diagnostic| source.error([*diagnostic]))?;
     packing::unpack(&mut module);
     Ok(module)
@@ -49,6 +63,7 @@ pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
 ///
 /// A module that would fail verification is written too, but may not read back the same.
 pub fn print(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
+    crate::threads::ensure();
     print::module(&packing::packed(module), options, out)
 }
 

@@ -1,70 +1,45 @@
-//! The rules of functions and their returns.
+//! The rules that the functions and calls of every dialect share.
 
-use rustc_hash::FxHashMap;
-
-use super::calls::first_mismatch;
-use super::globals::linkage;
-use super::report::noting;
-use super::{Check, Place, Verdict, Verifier, op_error};
+use super::{Check, ParameterAttribute, Question, Verdict, Verifier, VerifyParameter, ensure, fail};
 use crate::Diagnostic;
-use crate::dialect::signature::Class;
-use crate::ir::{Attr, Context, OpRef, Opcode, Str, Type, TypeData};
+use crate::ir::{Attr, Function, Key, OpRef, Type, Value, key};
 
-/// What the walk has met in the function that it is in.
-pub(super) struct Function<'m> {
-    pub op: OpRef<'m>,
-    pub exception_type: Option<Type>,
-    pub block_tags: FxHashMap<Attr, OpRef<'m>>,
+/// What an attribute of a function or a call is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// One of its arguments.
+    Argument,
+    /// One of its results.
+    Result,
 }
 
-impl<'m> Function<'m> {
-    pub(super) fn new(op: OpRef<'m>) -> Self {
-        Self { op, exception_type: None, block_tags: FxHashMap::default() }
+impl Place {
+    fn property(self) -> Key {
+        match self {
+            Self::Argument => key::ARG_ATTRS,
+            Self::Result => key::RES_ATTRS,
+        }
+    }
+
+    /// What a message calls it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Argument => "argument",
+            Self::Result => "result",
+        }
     }
 }
 
-/// The types of the arguments and results of a function, if its type is of its own dialect.
-fn signature(function: OpRef<'_>) -> Option<(&[Type], &[Type])> {
-    match (function.opcode(), function.context().type_data(function.type_attr("function_type")?)) {
-        (Opcode::Func, TypeData::Func { result: Type::VOID, params, .. }) => Some((params, &[])),
-        (Opcode::Func, TypeData::Func { result, params, .. }) => Some((params, std::slice::from_ref(result))),
-        (Opcode::FuncFunc | Opcode::SpirvFunc, TypeData::Function { inputs, results }) => Some((inputs, results)),
-        _ => None,
-    }
+/// The first value whose type is not the one beside it: its index, its type and that one.
+pub fn first_mismatch(op: OpRef<'_>, values: &[Value], types: &[Type]) -> Option<(usize, Type, Type)> {
+    let pairs = values.iter().zip(types).enumerate();
+    pairs.map(|(index, (&value, &ty))| (index, op.body().value_type(value), ty)).find(|(_, found, ty)| found != ty)
 }
 
 impl<'m> Verifier<'m> {
-    pub(super) fn llvm_func(&mut self, op: OpRef<'m>) -> Check {
-        self.function_type(op, "LLVM function type")?;
-        let ty = op.type_attr("function_type").unwrap_or(Type::VOID);
-        ensure!(self.is(ty, Class::Llvm), op, "expected LLVM types for arguments and results, got {}", self.show(ty));
-        ensure!(linkage(op) != "common", op, "functions cannot have 'common' linkage");
-        self.comdat_use(op)?;
-        if let Some(features) = op.attr("target_features") {
-            target_features(self.cx, features).map_err(|message| op_error(op, message))?;
-        }
-        if op.blocks().next().is_none() {
-            let is_external = matches!(linkage(op), "external" | "extern_weak");
-            ensure!(is_external, op, "external functions must have 'external' or 'extern_weak' linkage");
-        } else if op.has_attr("no_inline") {
-            ensure_plain!(!op.has_attr("always_inline"), op, "no_inline and always_inline attributes are incompatible");
-        } else {
-            ensure!(!op.has_attr("optimize_none"), op, "with optimize_none must also be no_inline");
-        }
-        Ok(())
-    }
-
-    pub(super) fn func_func(&mut self, op: OpRef<'m>) -> Check {
-        self.function_type(op, "function type")?;
-        let is_public = op.bytes_attr("sym_visibility").is_none_or(|visibility| visibility == b"public");
-        ensure!(op.blocks().next().is_some() || !is_public, op, "symbol declaration cannot have public visibility");
-        Ok(())
-    }
-
-    pub(super) fn function_type(&mut self, op: OpRef<'m>, expected: &str) -> Check {
-        let Some((inputs, results)) = signature(op) else {
-            fail!(op, "attribute 'function_type' failed to satisfy constraint: type attribute of {expected}");
-        };
+    /// The rules of a function whose `function_type` is of the right kind: its parameters, and their attributes.
+    pub fn function_signature(&self, function: Function<'m>) -> Check {
+        let (op, inputs, results) = (*function, function.param_types(), function.result_types());
         self.function_parameters(op, Place::Argument, inputs)?;
         self.function_parameters(op, Place::Result, results)?;
         let Some(entry) = op.blocks().next() else { return Ok(()) };
@@ -74,7 +49,7 @@ impl<'m> Verifier<'m> {
             fail!(
                 op,
                 "type of entry block argument #{index}({}) must match the type of the corresponding argument in \
-                 function signature({})",
+             function signature({})",
                 self.show(found),
                 self.show(expected)
             );
@@ -82,48 +57,54 @@ impl<'m> Verifier<'m> {
         Ok(())
     }
 
-    pub(super) fn llvm_return(&self, op: OpRef<'m>) -> Check {
-        if let Some(parent) = self.parent().filter(|parent| matches!(parent.opcode(), Opcode::Global | Opcode::Alias)) {
-            return self.initializer_result(parent, op);
-        }
-        let function = self.function.as_ref().map(|function| function.op);
-        let Some(function) = function.filter(|function| function.opcode() == Opcode::Func) else { return Ok(()) };
-        let message = match (op.operands(), signature(function).map_or(&[][..], |(_, results)| results)) {
-            ([], []) => return Ok(()),
-            (_, []) => "expected no operands".into(),
-            ([], _) => "expected 1 operand".into(),
-            (_, &[expected, ..]) if expected == op.operand_type(0) => return Ok(()),
-            (_, &[expected, ..]) => {
-                format!("mismatching result types: {} != {}", self.show(op.operand_type(0)), self.show(expected))
-            }
-        };
-        Err(noting("when returning from function", function)(op_error(op, message)))
-    }
-
-    pub(super) fn func_return(&self, op: OpRef<'m>) -> Check {
-        let function = self.parent().filter(|parent| parent.opcode() == Opcode::FuncFunc);
-        let Some((function, (_, results))) = function.and_then(|function| Some((function, signature(function)?)))
-        else {
-            fail!(op, "expects parent op 'func.func'");
-        };
-        let name = || self.cx.text(function.symbol_name().unwrap_or(Str::EMPTY));
-        let (found, expected) = (op.operands().len(), results.len());
-        ensure!(found == expected, op, "has {found} operands, but enclosing function (@{}) returns {expected}", name());
-        let Some((index, found, expected)) = first_mismatch(op, op.operands(), results) else { return Ok(()) };
-        let (found, expected, name) = (self.show(found), self.show(expected), name());
-        let message = format!(
-            "type of return operand {index} ({found}) doesn't match function result type ({expected}) in function @{name}"
+    fn function_parameters(&self, op: OpRef<'m>, place: Place, types: &[Type]) -> Check {
+        let Some(list) = op.attr(place.property()) else { return Ok(()) };
+        let (dicts, noun) = (self.cx.items(list), place.noun());
+        ensure!(
+            dicts.len() == types.len(),
+            op,
+            "expects {noun} attribute array to have the same number of elements as the number of function {noun}s, \
+         got {}, but expected {}",
+            dicts.len(),
+            types.len()
         );
-        Err(Diagnostic::error(message).at(op))
+        for (&dict, &ty) in dicts.iter().zip(types) {
+            self.parameter(op, dict, Some(ty), place)?;
+            for &(name, _) in self.cx.entries(dict) {
+                let name = self.cx.bytes(name);
+                ensure!(name.contains(&b'.'), op, "{noun}s may only have dialect attributes");
+            }
+        }
+        Ok(())
     }
-}
 
-fn target_features(cx: &Context, attr: Attr) -> Verdict {
-    for &feature in cx.entry(attr, "features").map_or(&[][..], |features| cx.items(features)) {
-        let feature = cx.as_bytes(feature).unwrap_or_default();
-        require!(!feature.is_empty(), "target features can not be null or empty");
-        require!(matches!(feature[0], b'+' | b'-'), "target features must start with '+' or '-'");
-        require!(!feature.contains(&b','), "target features can not contain ','");
+    /// The rules of a call's `arg_attrs` and `res_attrs`.
+    pub fn call_parameters(&self, op: OpRef<'m>, arguments: &[Value]) -> Check {
+        for (place, values) in [(Place::Argument, arguments), (Place::Result, op.results())] {
+            for (index, &dict) in op.items_attr(place.property()).iter().enumerate() {
+                // MLIR does not check a call, and LLVM allows some of these on vectors.
+                let ty = values.get(index).map(|&value| self.cx.scalar_type(op.body().value_type(value)));
+                self.parameter(op, dict, ty, place)?;
+            }
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn parameter(&self, op: OpRef<'m>, dict: Attr, ty: Option<Type>, place: Place) -> Check {
+        if dict == Attr::EMPTY_DICT {
+            return Ok(());
+        }
+        self.once(Question::Parameter(dict, ty, place), |this| this.parameter_attributes(dict, ty, place))
+            .map_err(|message| Diagnostic::error(message).at(op))
+    }
+
+    fn parameter_attributes(&self, dict: Attr, ty: Option<Type>, place: Place) -> Verdict {
+        for &(name, value) in self.cx.entries(dict) {
+            let name = self.cx.bytes(name);
+            if let Some(VerifyParameter(rule)) = self.attribute_hook(name) {
+                rule(self, ParameterAttribute { name, value, ty, place })?;
+            }
+        }
+        self.discardable_attributes(dict)
+    }
 }

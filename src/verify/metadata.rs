@@ -5,8 +5,8 @@
 use cranelift_entity::EntityRef;
 
 use super::table::of_kind;
-use super::{Question, Verdict, Verifier};
-use crate::dialect::Kind;
+use super::{Question, Verdict, Verifier, require};
+use crate::ir::def::Kind;
 use crate::ir::metadata::{Class, Field, Node};
 use crate::ir::{Attr, AttrData, Loc, LocData};
 
@@ -46,7 +46,7 @@ impl Verifier<'_> {
         self.node(self.cx.as_node(attr).ok_or("expected the number of a metadata node")?, classes)
     }
 
-    pub(super) fn attachments(&self, dict: Attr) -> Verdict {
+    pub(crate) fn attachments(&self, dict: Attr) -> Verdict {
         of_kind(self.cx, "rt.md", dict, &Kind::Dict)?;
         self.cx.entries(dict).iter().try_for_each(|&(_, value)| match self.cx.attr_data(value) {
             AttrData::Array(nodes) => nodes.iter().try_for_each(|&node| self.reference(node, ANY)),
@@ -54,7 +54,7 @@ impl Verifier<'_> {
         })
     }
 
-    pub(super) fn named_metadata(&self, list: Attr) -> Verdict {
+    pub(crate) fn named_metadata(&self, list: Attr) -> Verdict {
         of_kind(self.cx, "rt.named_metadata", list, &Kind::ArrayOf(&Kind::Dict))?;
         for &entry in self.cx.items(list) {
             let name = self.cx.entry(entry, "name").and_then(|name| self.cx.as_str(name));
@@ -67,7 +67,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    pub(super) fn metadata_arguments(&self, list: Attr) -> Verdict {
+    pub(crate) fn metadata_arguments(&self, list: Attr) -> Verdict {
         of_kind(self.cx, "rt.metadata_args", list, &Kind::ArrayOf(&Kind::Any))?;
         self.cx.items(list).iter().try_for_each(|&operand| match self.cx.entry(operand, "node") {
             Some(node) => self.reference(node, ANY),
@@ -85,7 +85,7 @@ impl Verifier<'_> {
     }
 
     #[inline]
-    pub(super) fn location(&mut self, loc: Loc) -> Verdict {
+    pub(super) fn location(&self, loc: Loc) -> Verdict {
         if loc == Loc::NONE {
             return Ok(());
         }
@@ -100,7 +100,7 @@ impl Verifier<'_> {
     }
 
     /// Aliases can share a location many times over.
-    fn inner_locations(&mut self, outer: Loc, inner: &[Loc]) -> Verdict {
+    fn inner_locations(&self, outer: Loc, inner: &[Loc]) -> Verdict {
         if matches!(*inner, [only] if matches!(self.cx.loc_data(only), LocData::File(_) | LocData::Unknown)) {
             return Ok(());
         }

@@ -1,44 +1,38 @@
 //! Checks a module against MLIR's rules, in MLIR's words where users' tests may expect them.
 //!
 //! Each body is one walk in source order that stops at its first error. An op is checked against its table entry
-//! first, so its own rules, and all code that runs on a verified module, may index its operands and rely on its
+//! first, so its [`Verify`] hook, and all code that runs on a verified module, may index its operands and rely on its
 //! required properties. Other bodies may still be malformed while one is checked.
 
-#[macro_use]
-mod report;
-
-mod aggregates;
-mod attributes;
-mod calls;
-mod casts;
-mod constants;
-mod control;
 mod functions;
-mod globals;
-mod high;
-mod layout;
-mod memory;
+mod hooks;
 mod metadata;
-mod parameters;
+mod report;
 mod rules;
 mod symbols;
 mod table;
 mod types;
 mod walk;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 
-use self::functions::Function;
-pub(crate) use self::high::write_to_readonly;
-#[cfg(feature = "llvm")]
-pub(crate) use self::layout::data_layout;
-use self::parameters::Place;
-use self::report::{Check, Verdict, op_error};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::functions::{Place, first_mismatch};
+pub use self::hooks::{
+    ParameterAttribute, Rule, Verify, VerifyAfterRegions, VerifyAttribute, VerifyMember, VerifyParameter,
+};
+pub use self::report::{Check, Verdict, noting, op_error};
+pub use self::rules::{branch_weights, single_block, switch_cases};
 use self::symbols::Symbols;
+pub(crate) use self::table::{has_kind, of_kind};
 use self::types::Classes;
+pub(crate) use self::types::TargetUse;
 use self::walk::Frame;
-use crate::ir::{Attr, Body, Context, Loc, Module, Opcode, Type};
+use crate::ir::{Attr, Body, Context, Loc, Module, OpRef, Opcode, Type};
+#[doc(inline)]
+pub use crate::{__ensure as ensure, __ensure_plain as ensure_plain, __fail as fail, __require as require};
 use crate::{Diagnostic, Result, Severity};
 
 /// Below this many ops, starting threads costs more than it saves.
@@ -50,6 +44,7 @@ const PARALLEL_OPS: usize = 20_000;
 ///
 /// The first error of each function or global, in source order.
 pub fn verify(module: &Module) -> Result<Vec<Diagnostic>> {
+    crate::threads::ensure();
     let symbols = Symbols::new(module.bodies.iter().map(Body::root));
     let new = || Verifier::new(module, &symbols);
     let mut found: Vec<_> = new().module().err().into_iter().collect();
@@ -71,30 +66,32 @@ fn is_large(module: &Module) -> bool {
 
 /// A question about interned data, whose answer holds wherever it comes up again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Question {
+pub(crate) enum Question {
     Attributes(Opcode, Attr),
     Parameter(Attr, Option<Type>, Place),
     Constant(Attr, Type),
     Location(Loc),
 }
 
-/// One thread's state. Its tables are reused from body to body.
-struct Verifier<'m> {
-    module: &'m Module,
-    cx: &'m Context,
+/// What a rule can ask about the module around its op. Each thread has one, whose tables serve body after body.
+pub struct Verifier<'m> {
+    pub(crate) module: &'m Module,
+    pub(crate) cx: &'m Context,
     /// Imported text may have the types that LLVM allows and MLIR does not.
-    is_imported: bool,
+    pub(crate) is_imported: bool,
     module_symbols: &'m Symbols<'m>,
     /// The symbols of the nested modules around the current op.
     nested_symbols: Vec<Symbols<'m>>,
     classes: Classes<'m>,
-    passed: FxHashSet<Question>,
+    passed: RefCell<FxHashSet<Question>>,
     /// The regions around the current op.
     frames: Vec<Frame<'m>>,
     /// For each value of the body, whether the walk has passed its definition.
     defined: Vec<bool>,
-    function: Option<Function<'m>>,
-    warnings: Vec<Diagnostic>,
+    function: Option<OpRef<'m>>,
+    /// See [`Verifier::first_in_function`].
+    firsts: RefCell<FxHashMap<Attr, OpRef<'m>>>,
+    warnings: RefCell<Vec<Diagnostic>>,
 }
 
 impl<'m> Verifier<'m> {
@@ -106,12 +103,33 @@ impl<'m> Verifier<'m> {
             module_symbols,
             nested_symbols: Vec::new(),
             classes: Classes::new(module),
-            passed: FxHashSet::default(),
+            passed: RefCell::default(),
             frames: Vec::new(),
             defined: Vec::new(),
             function: None,
-            warnings: Vec::new(),
+            firsts: RefCell::default(),
+            warnings: RefCell::default(),
         }
+    }
+
+    /// The module's types, attributes and strings.
+    pub fn context(&self) -> &'m Context {
+        self.cx
+    }
+
+    /// The innermost function around the current op.
+    pub fn function(&self) -> Option<OpRef<'m>> {
+        self.function
+    }
+
+    /// The first op of that function for which this was called with `token`, which may be `op` itself.
+    pub fn first_in_function(&self, token: Attr, op: OpRef<'m>) -> OpRef<'m> {
+        *self.firsts.borrow_mut().entry(token).or_insert(op)
+    }
+
+    /// Reports something that does not stop the work.
+    pub fn warn(&self, warning: Diagnostic) {
+        self.warnings.borrow_mut().push(Diagnostic { severity: Severity::Warning, ..warning });
     }
 
     fn module(&self) -> Check {
@@ -122,14 +140,14 @@ impl<'m> Verifier<'m> {
     /// A body's warnings, then its first error.
     fn body(&mut self, body: &'m Body) -> Vec<Diagnostic> {
         let error = self.walk(body).err();
-        self.warnings.drain(..).chain(error).collect()
+        self.warnings.get_mut().drain(..).chain(error).collect()
     }
 
     /// Runs `check` unless the question has passed before.
-    fn once<E>(&mut self, question: Question, check: impl FnOnce(&mut Self) -> Result<(), E>) -> Result<(), E> {
-        if !self.passed.contains(&question) {
+    pub(crate) fn once<E>(&self, question: Question, check: impl FnOnce(&Self) -> Result<(), E>) -> Result<(), E> {
+        if !self.passed.borrow().contains(&question) {
             check(self)?;
-            self.passed.insert(question);
+            self.passed.borrow_mut().insert(question);
         }
         Ok(())
     }

@@ -1,109 +1,67 @@
-//! Sends each op to the rules that its table entry cannot state.
+//! Rules that ops of many dialects share.
 
-use super::types::TargetUse;
-use super::{Check, Verifier, calls, casts, control, globals};
-use crate::dialect::Traits;
-use crate::ir::{OpRef, Opcode};
+use super::{Check, Verifier, ensure, ensure_plain};
+use crate::ir::{OpRef, Value, key};
+
+/// An op's `branch_weights`, if it has any, are one for each successor.
+pub fn branch_weights(op: OpRef<'_>) -> Check {
+    let (weights, successors) = (op.numbers_attr(key::BRANCH_WEIGHTS).len(), op.edges().len());
+    ensure_plain!(
+        weights == 0 || weights == successors,
+        op,
+        "expects number of branch weights to match number of successors: {weights} vs {successors}"
+    );
+    Ok(())
+}
+
+/// A switch has one of its `case_values` for each successor but the default.
+pub fn switch_cases(op: OpRef<'_>) -> Check {
+    let cx = op.context();
+    let values = op.attr(key::CASE_VALUES).and_then(|values| cx.attr_type(values));
+    let count = values.map_or(Some(0), |ty| cx.element_count(ty));
+    ensure!(
+        count == Some(op.edges().len() as u64 - 1),
+        op,
+        "expects number of case values to match number of case destinations"
+    );
+    let has_type = values.is_none_or(|ty| cx.scalar_type(ty) == op.operand_type(0));
+    ensure_plain!(has_type, op, "expects case value type to match condition value type");
+    branch_weights(op)
+}
+
+/// An op's first region has at most one block, and that has no arguments.
+pub fn single_block(op: OpRef<'_>) -> Check {
+    ensure!(op.blocks().nth(1).is_none(), op, "expects region #0 to have 0 or 1 blocks");
+    ensure!(op.blocks().all(|block| op.body().block_args(block).is_empty()), op, "region should have no arguments");
+    Ok(())
+}
 
 impl<'m> Verifier<'m> {
-    pub(super) fn own_rules(&mut self, op: OpRef<'m>) -> Check {
-        if let Some(parent) = self.parent() {
-            globals::allowed_inside(parent, op)?;
-        }
-        if op.is(Traits::SYMBOL) {
-            self.symbol_definition(op)?;
-        }
-        match op.opcode() {
-            Opcode::Foreign | Opcode::UnrealizedCast => Ok(()),
-            Opcode::Module => globals::single_block(op).and_then(|()| self.symbol_definition(op)),
-            opcode if opcode.is_intrinsic() => self.intrinsic(op),
-            opcode if opcode.is_llvm() => self.llvm_op(op),
-            _ => self.func_op(op).and_then(|()| self.high_op(op)),
-        }
+    /// Fails unless a cast's types are compatible.
+    pub fn cast_compatible(&self, op: OpRef<'m>, is_compatible: bool) -> Check {
+        let (from, to) = (op.operand_type(0), op.result_type());
+        ensure!(
+            is_compatible,
+            op,
+            "operand type {} and result type {} are cast incompatible",
+            self.show(from),
+            self.show(to)
+        );
+        Ok(())
     }
 
-    /// An `rt.*` op shares only the rules that LLVM has too.
-    fn llvm_op(&mut self, op: OpRef<'m>) -> Check {
-        match op.opcode() {
-            Opcode::ZExt | Opcode::SExt => casts::extension(op),
-            Opcode::Bitcast => casts::bitcast(op),
-
-            Opcode::Alloca => self.alloca(op),
-            Opcode::Gep | Opcode::RtGep => self.gep(op),
-            Opcode::Load | Opcode::RtLoad => self.load(op),
-            Opcode::Store | Opcode::RtStore => self.store(op),
-            Opcode::AtomicRmw | Opcode::RtAtomicRmw => self.atomic_rmw(op),
-            Opcode::CmpXchg | Opcode::RtCmpXchg => self.cmpxchg(op),
-            Opcode::Fence => self.fence(op),
-            Opcode::IntToPtr => self.dereferenceable(op),
-
-            Opcode::ExtractValue => self.extract_value(op),
-            Opcode::InsertValue => self.insert_value(op),
-            Opcode::ShuffleVector | Opcode::RtShuffleVector => self.shuffle(op),
-
-            Opcode::Call => self.call(op),
-            Opcode::Invoke | Opcode::RtInvoke | Opcode::CallBr => self.invoke(op),
-            Opcode::CallIntrinsic => self.call_intrinsic(op),
-            Opcode::InlineAsm => calls::inline_asm(op),
-
-            Opcode::Return => self.llvm_return(op),
-            Opcode::CondBr => control::branch_weights(op),
-            Opcode::Switch => control::switch(op),
-            Opcode::CleanupRet => control::cleanup_return(op),
-            Opcode::LandingPad => self.landing_pad(op),
-            Opcode::Resume => self.exception_type(op, op.operand_type(0), "input"),
-            Opcode::BlockTag => self.block_tag(op),
-
-            Opcode::Constant => self.constant(op),
-            Opcode::Zero if !self.allows(op.result_type(), TargetUse::Zero) => {
-                fail!(op, "target extension type does not support zero-initializer")
-            }
-            Opcode::AddressOf => self.address_of(op),
-            Opcode::DsoLocalEquivalent => self.dso_local_equivalent(op),
-            Opcode::BlockAddress => self.block_address(op),
-
-            Opcode::Func => self.llvm_func(op),
-            Opcode::Global => self.global(op),
-            Opcode::Alias => self.alias(op),
-            Opcode::IFunc => self.ifunc(op),
-            Opcode::Comdat => globals::single_block(op),
-            Opcode::GlobalCtors => self.structors(op, "ctors"),
-            Opcode::GlobalDtors => self.structors(op, "dtors"),
-            Opcode::LinkerOptions => self.at_module_level(op),
-            Opcode::ModuleFlags => self.module_flags(op),
-            _ => Ok(()),
+    /// Two lists of values, each with its name, whose types must agree.
+    pub fn flows(&self, op: OpRef<'m>, (from, source): (&[Value], &str), (to, target): (&[Value], &str)) -> Check {
+        ensure!(from.len() == to.len(), op, "has {} {source}, but {} {target}", from.len(), to.len());
+        for (position, (from, to)) in op.types_of(from).zip(op.types_of(to)).enumerate() {
+            ensure!(
+                from == to,
+                op,
+                "type mismatch at #{position} between the {source} and the {target}: {} != {}",
+                self.show(from),
+                self.show(to)
+            );
         }
-    }
-
-    fn intrinsic(&mut self, op: OpRef<'m>) -> Check {
-        match op.opcode() {
-            Opcode::Assume => {
-                let own = calls::without_bundles(op)?;
-                ensure!(own.len() == 1, op, "takes one operand apart from its operand bundles");
-                Ok(())
-            }
-            Opcode::SinCos => self.sincos(op),
-            Opcode::VectorExtract => {
-                self.subvector(op, op.operand_type(0), op.result_type(), "extracting scalable from")
-            }
-            Opcode::VectorInsert => {
-                self.subvector(op, op.operand_type(0), op.operand_type(1), "inserting scalable into")
-            }
-            Opcode::Interleave2 => self.interleave(op),
-            Opcode::MaskedGather => self.lane_pointers(op, 0, op.result_type()),
-            Opcode::MaskedScatter => self.lane_pointers(op, 1, op.operand_type(0)),
-            // Immediate arguments have places in these lists too, so the operands do not give the types.
-            _ => self.call_parameters(op, &[]),
-        }
-    }
-
-    fn func_op(&mut self, op: OpRef<'m>) -> Check {
-        match op.opcode() {
-            Opcode::FuncFunc => self.func_func(op),
-            Opcode::FuncReturn => self.func_return(op),
-            Opcode::FuncCall => self.func_call(op),
-            Opcode::ArithConstant => self.arith_constant(op),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 }

@@ -4,34 +4,27 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::report::noting;
-use super::{Check, Verifier};
+use super::{Check, Verifier, ensure, fail, noting};
 use crate::Diagnostic;
-use crate::dialect::Traits;
-use crate::ir::{Attr, AttrData, OpRef, Opcode, Str, Type};
+use crate::ir::def::Traits;
+use crate::ir::{Attr, AttrData, OpRef, Opcode, Str, Type, key};
 
 /// The first definition of a name, with what its many users ask about it.
-pub(super) struct Symbol<'m> {
+pub(crate) struct Symbol<'m> {
     pub op: OpRef<'m>,
-    /// The type of a function or an ifunc.
-    pub callee_type: Option<Type>,
+    pub function_type: Option<Type>,
     inner: OnceLock<Box<Symbols<'m>>>,
-    block_tags: OnceLock<FxHashSet<Attr>>,
+    labels: OnceLock<FxHashSet<Attr>>,
 }
 
 impl<'m> Symbol<'m> {
     fn new(op: OpRef<'m>) -> Self {
-        let callee_type = match op.opcode() {
-            Opcode::Func | Opcode::FuncFunc => op.type_attr("function_type"),
-            Opcode::IFunc => op.type_attr("i_func_type"),
-            _ => None,
-        };
-        Self { op, callee_type, inner: OnceLock::new(), block_tags: OnceLock::new() }
+        Self { op, function_type: op.type_attr(key::FUNCTION_TYPE), inner: OnceLock::new(), labels: OnceLock::new() }
     }
 
-    pub(super) fn has_block_tag(&self, tag: Attr) -> bool {
-        let tags = || self.op.walk().filter(|op| op.opcode() == Opcode::BlockTag).filter_map(|op| op.attr("tag"));
-        self.block_tags.get_or_init(|| tags().collect()).contains(&tag)
+    /// Whether an op inside the symbol has a label, which `label_of` reads. One symbol has one kind of label.
+    pub(crate) fn has_label(&self, label: Attr, label_of: fn(OpRef<'_>) -> Option<Attr>) -> bool {
+        self.labels.get_or_init(|| self.op.walk().filter_map(label_of).collect()).contains(&label)
     }
 }
 
@@ -53,17 +46,17 @@ impl<'m> Symbols<'m> {
 
 impl<'m> Verifier<'m> {
     /// A symbol of the nearest symbol table.
-    pub(super) fn lookup(&self, name: Str) -> Option<&Symbol<'m>> {
+    pub(crate) fn lookup(&self, name: Str) -> Option<&Symbol<'m>> {
         self.nested_symbols.last().unwrap_or(self.module_symbols).0.get(&name)
     }
 
     /// The op that defines a symbol. It may not have been checked yet.
-    pub(super) fn symbol(&self, name: Str) -> Option<OpRef<'m>> {
+    pub fn symbol(&self, name: Str) -> Option<OpRef<'m>> {
         self.lookup(name).map(|symbol| symbol.op)
     }
 
     /// The op that `@name` or `@outer::@inner` refers to.
-    pub(super) fn resolve(&self, reference: Attr) -> Option<OpRef<'m>> {
+    pub fn resolve(&self, reference: Attr) -> Option<OpRef<'m>> {
         let AttrData::Symbol(path) = self.cx.attr_data(reference) else { return None };
         let (&first, rest) = path.split_first()?;
         let mut symbol = self.lookup(first)?;
@@ -73,8 +66,9 @@ impl<'m> Verifier<'m> {
         Some(symbol.op)
     }
 
-    pub(super) fn symbol_definition(&self, op: OpRef<'m>) -> Check {
-        if let Some(visibility) = op.bytes_attr("sym_visibility") {
+    /// The rules of an op that defines a symbol.
+    pub fn symbol_definition(&self, op: OpRef<'m>) -> Check {
+        if let Some(visibility) = op.bytes_attr(key::SYM_VISIBILITY) {
             ensure!(
                 matches!(visibility, b"public" | b"private" | b"nested"),
                 op,

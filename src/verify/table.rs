@@ -1,45 +1,62 @@
 //! The rules that an op's table entry states: its regions, successors, properties and signature.
 
-use super::{Check, Question, Verdict, Verifier, op_error};
-use crate::dialect::signature::{Class, Repeat, Term, VARIABLES};
-use crate::dialect::{Edges, Kind, Presence, Property};
+use std::any::Any;
+
+use smallvec::SmallVec;
+
+use super::{Check, Question, Verdict, Verifier, VerifyAttribute, ensure, fail, op_error, require};
+use crate::ir::def::signature::{Group, Repeat, Term, VARIABLES};
+use crate::ir::def::{Constraint, Count, Kind, OpDef, Presence, Property, counted};
 use crate::ir::{Attr, AttrData, Context, OpRef, Opcode, Type, Value};
 
-/// The operands or the results of an op, beside what its signature says of them.
-struct Side<'a> {
+/// One operand or result, beside what the op's signature says of it.
+struct Typed {
     noun: &'static str,
-    values: &'a [Value],
-    items: &'static [(Term, Repeat)],
+    index: usize,
+    ty: Type,
+    term: &'static Term,
 }
 
-impl Side<'_> {
-    fn count(&self, op: OpRef<'_>) -> Check {
-        let (noun, listed, found) = (self.noun, self.items.len(), self.values.len());
-        match self.items.last().map_or(Repeat::Once, |item| item.1) {
-            Repeat::Once => ensure!(found == listed, op, "requires {}, but found {found}", counted(listed, noun)),
-            _ if found + 1 < listed => fail!(op, "expected {} or more {noun}s, but found {found}", listed - 1),
-            Repeat::Optional => ensure!(found <= listed, op, "takes at most {}, not {found}", counted(listed, noun)),
-            Repeat::Many => {}
+/// Each operand, then each result. The op has as many as it should.
+#[inline]
+fn typed_values(op: OpRef<'_>) -> SmallVec<[Typed; 6]> {
+    let (signature, mut all) = (op.opcode().signature(), SmallVec::new());
+    let mut add = |noun, values: &[Value], group: &'static Group, range: std::ops::Range<usize>| {
+        all.extend(range.map(|index| Typed {
+            noun,
+            index,
+            ty: op.body().value_type(values[index]),
+            term: &group.term,
+        }));
+    };
+    let is_plain = |groups: &[Group]| groups.iter().rev().skip(1).all(|group| group.repeat == Repeat::Once);
+    for (noun, values, groups) in
+        [("operand", op.operands(), &signature.operands), ("result", op.results(), &signature.results)]
+    {
+        for (position, group) in groups.iter().enumerate() {
+            let range = match noun {
+                _ if is_plain(groups) => {
+                    position..if position + 1 == groups.len() { values.len() } else { position + 1 }
+                }
+                "operand" => op.operand_range(position),
+                _ => op.result_ranges().nth(position).unwrap_or_default(),
+            };
+            add(noun, values, group, range);
         }
-        Ok(())
     }
-
-    /// Each value with its term. The counts must agree.
-    fn terms(&self) -> impl Iterator<Item = (usize, Value, Term)> {
-        let item = |index: usize| self.items[index.min(self.items.len() - 1)].0;
-        self.values.iter().enumerate().map(move |(index, &value)| (index, value, item(index)))
-    }
+    all
 }
 
 impl<'m> Verifier<'m> {
-    pub(super) fn table_entry(&mut self, op: OpRef<'m>) -> Check {
+    pub(super) fn table_entry(&self, op: OpRef<'m>, def: &OpDef) -> Check {
         if op.opcode() != Opcode::Foreign {
-            shape(op)?;
+            shape(op, def)?;
         }
-        if op.attrs() != Attr::EMPTY_DICT || !op.opcode().def().properties.is_empty() {
+        if op.attrs() != Attr::EMPTY_DICT || !def.properties.is_empty() {
             let question = Question::Attributes(op.opcode(), op.attrs());
             self.once(question, |this| this.attributes(op)).map_err(|message| op_error(op, message))?;
         }
+        op.check_counts().map_err(|message| op_error(op, message))?;
         self.signature(op)
     }
 
@@ -48,128 +65,118 @@ impl<'m> Verifier<'m> {
         self.discardable_attributes(op.attrs())
     }
 
-    pub(super) fn properties(&self, op: OpRef<'m>, properties: &[Property]) -> Verdict {
+    /// Holds an op to a list of properties.
+    pub(crate) fn properties(&self, op: OpRef<'m>, properties: &[Property]) -> Verdict {
         for &(name, value) in self.cx.entries(op.attrs()) {
             let name = self.cx.bytes(name);
-            if let Some(property) = properties.iter().find(|property| property.name.as_bytes() == name) {
-                of_kind(self.cx, property.name, value, &property.kind)?;
+            if let Some(property) = properties.iter().find(|property| property.key.name().as_bytes() == name) {
+                of_kind(self.cx, property.key.name(), value, &property.kind)?;
             }
         }
-        let is_missing = |property: &&Property| property.presence == Presence::Required && !op.has_attr(property.name);
+        let is_missing = |property: &&Property| property.presence == Presence::Required && !op.has_attr(property.key);
         properties
             .iter()
             .find(is_missing)
-            .map_or(Ok(()), |missing| Err(format!("requires attribute '{}'", missing.name)))
+            .map_or(Ok(()), |missing| Err(format!("requires attribute '{}'", missing.key)))
+    }
+
+    /// A hook of the dialect that an attribute's name starts with.
+    pub(super) fn attribute_hook<H: Any>(&self, name: &[u8]) -> Option<&'static H> {
+        self.cx.registry().dialect_of(name).filter(|dialect| dialect.name().len() < name.len())?.hook()
+    }
+
+    pub(super) fn discardable_attributes(&self, dict: Attr) -> Verdict {
+        for &(name, value) in self.cx.entries(dict) {
+            if let Some(VerifyAttribute(rule)) = self.attribute_hook(self.cx.bytes(name)) {
+                rule(self, self.cx.bytes(name), value)?;
+            }
+        }
+        Ok(())
     }
 
     fn signature(&self, op: OpRef<'m>) -> Check {
-        let signature = op.opcode().signature();
-        let sides = [
-            Side { noun: "operand", values: op.operands(), items: &signature.operands },
-            Side { noun: "result", values: op.results(), items: &signature.results },
-        ];
-        let mut variables = [None; VARIABLES];
-        for side in &sides {
-            side.count(op)?;
-            for (index, value, term) in side.terms() {
-                let ty = op.body().value_type(value);
-                if let Term::Of(class) | Term::Bind(_, class) = term {
-                    self.in_class(op, side.noun, index, ty, class)?;
-                }
-                if let Term::Bind(variable, class) = term {
-                    variables[variable].get_or_insert((ty, class));
-                }
+        let (values, mut variables) = (typed_values(op), [None; VARIABLES]);
+        for value in &values {
+            if let Term::Of(constraint) | Term::Bind(_, constraint) = value.term {
+                self.constrained(op, value, constraint)?;
+            }
+            if let Term::Bind(variable, constraint) = value.term {
+                variables[*variable].get_or_insert((value.ty, constraint));
             }
         }
         if variables.iter().any(Option::is_some) {
-            sides.iter().try_for_each(|side| self.related_types(op, side, &variables))?;
+            values.iter().try_for_each(|value| self.related_type(op, value, &variables))?;
         }
         Ok(())
     }
 
     #[inline]
-    fn in_class(&self, op: OpRef<'m>, noun: &str, index: usize, ty: Type, class: Class) -> Check {
-        ensure!(self.is(ty, class), op, "{noun} #{index} must be {}, but got {}", class.description(), self.show(ty));
+    fn constrained(&self, op: OpRef<'m>, &Typed { noun, index, ty, .. }: &Typed, constraint: &Constraint) -> Check {
+        let fits = self.meets(ty, constraint);
+        ensure!(fits, op, "{noun} #{index} must be {}, but got {}", constraint.description(), self.show(ty));
         Ok(())
     }
 
-    fn related_types(&self, op: OpRef<'m>, side: &Side<'_>, variables: &[Option<(Type, Class)>]) -> Check {
-        for (index, value, term) in side.terms() {
-            let ty = op.body().value_type(value);
-            let expected = match term {
-                Term::Of(_) => None,
-                Term::Bind(variable, _) | Term::Same(variable) => variables[variable].map(|(bound, _)| bound),
-                Term::BoolOf(variable) => {
-                    variables[variable].map(|(bound, _)| self.cx.with_scalar_type(bound, Type::I1))
-                }
-                Term::ElementOf(variable) => variables[variable].map(|(bound, _)| self.cx.element_type(bound)),
-            };
-            let Some(expected) = expected.filter(|&expected| expected != ty) else { continue };
-            if let Term::Same(variable) = term
-                && let Some((_, class)) = variables[variable]
-            {
-                self.in_class(op, side.noun, index, ty, class)?;
-            }
-            let (rule, noun) = (broken_relation(op.opcode(), term), side.noun);
-            fail!(op, "{rule}: {noun} #{index} must be {}, but got {}", self.show(expected), self.show(ty));
+    #[inline]
+    fn related_type(&self, op: OpRef<'m>, value: &Typed, variables: &[Option<(Type, &Constraint)>]) -> Check {
+        let &Typed { noun, index, ty, term } = value;
+        let expected = match *term {
+            Term::Of(_) => None,
+            Term::Bind(variable, _) | Term::Same(variable) => variables[variable].map(|(bound, _)| bound),
+            Term::BoolOf(variable) => variables[variable].map(|(bound, _)| self.cx.with_scalar_type(bound, Type::I1)),
+            Term::ElementOf(variable) => variables[variable].map(|(bound, _)| self.cx.element_type(bound)),
+        };
+        let Some(expected) = expected.filter(|&expected| expected != ty) else { return Ok(()) };
+        if let Term::Same(variable) = *term
+            && let Some((_, constraint)) = variables[variable]
+        {
+            self.constrained(op, value, constraint)?;
         }
-        Ok(())
+        let rule = broken_relation(op.opcode(), term);
+        fail!(op, "{rule}: {noun} #{index} must be {}, but got {}", self.show(expected), self.show(ty))
     }
 }
 
-fn shape(op: OpRef<'_>) -> Check {
-    let def = op.opcode().def();
-    let (regions, edges) = (usize::from(def.regions), op.edges().len());
-    ensure!(op.regions().len() == regions, op, "requires {}", counted(regions, "region"));
-    match def.edges {
-        Edges::Exactly(count) => ensure!(edges == count.into(), op, "requires {count} successors but found {edges}"),
-        Edges::AtLeast(count) => {
-            ensure!(edges >= count.into(), op, "requires at least {count} successors but found {edges}");
-        }
-    }
+fn shape(op: OpRef<'_>, def: &OpDef) -> Check {
+    let at_least = |count| if matches!(count, Count::AtLeast(_)) { "at least " } else { "" };
+    let (regions, edges, found) = (def.regions, def.edges, op.edges().len());
+    ensure!(
+        regions.allows(op.regions().len()),
+        op,
+        "requires {}{}",
+        at_least(regions),
+        counted(regions.least(), "region")
+    );
+    ensure!(edges.allows(found), op, "requires {}{} successors but found {found}", at_least(edges), edges.least());
     Ok(())
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    match count {
-        0 => format!("zero {noun}s"),
-        1 => format!("one {noun}"),
-        _ => format!("{count} {noun}s"),
-    }
-}
-
 /// What MLIR calls the rule that relates one of an op's types to another.
-fn broken_relation(opcode: Opcode, term: Term) -> &'static str {
+fn broken_relation(opcode: Opcode, term: &Term) -> &'static str {
     let signature = opcode.signature();
-    let is_uniform =
-        |items: &[(Term, Repeat)]| items.iter().all(|item| matches!(item.0, Term::Bind(0, _) | Term::Same(0)));
-    match (opcode, term) {
-        (Opcode::ExtractElement, _) => "failed to verify that result type matches vector element type",
-        (Opcode::InsertElement, Term::ElementOf(_)) => {
-            "failed to verify that argument type matches vector element type"
-        }
-        (Opcode::AtomicRmw, _) => "failed to verify that result #0 and operand #1 have the same type",
-        (Opcode::CmpXchg, _) => "failed to verify that operand #1 and operand #2 have the same type",
-        (Opcode::Interleave2, _) => "failed to verify that all of {vec1, vec2} have same type",
-        (_, Term::BoolOf(_)) => "failed to verify that result type has i1 element type and same shape as operands",
-        (_, Term::ElementOf(_)) => "requires the same element type for all operands and results",
+    let is_uniform = |groups: &[Group]| groups.iter().all(|it| matches!(it.term, Term::Bind(0, _) | Term::Same(0)));
+    match term {
+        _ if let Some(rule) = opcode.def().relation => rule,
+        Term::BoolOf(_) => "failed to verify that result type has i1 element type and same shape as operands",
+        Term::ElementOf(_) => "requires the same element type for all operands and results",
         _ if !is_uniform(&signature.operands) => "has types that do not match",
         _ if is_uniform(&signature.results) => "requires the same type for all operands and results",
         _ => "requires all operands to have the same type",
     }
 }
 
-pub(super) fn of_kind(cx: &Context, name: &str, value: Attr, kind: &Kind) -> Verdict {
-    require!(has_kind(cx, value, kind), "attribute '{name}' failed to satisfy constraint: {}", describe(kind));
+pub(crate) fn of_kind(cx: &Context, name: &str, value: Attr, kind: &Kind) -> Verdict {
+    require!(has_kind(cx, value, kind), "attribute '{name}' failed to satisfy constraint: {}", describe(cx, kind));
     Ok(())
 }
 
-pub(super) fn has_kind(cx: &Context, attr: Attr, kind: &Kind) -> bool {
+pub(crate) fn has_kind(cx: &Context, attr: Attr, kind: &Kind) -> bool {
     match (kind, cx.attr_data(attr)) {
         (Kind::Any, _)
         | (Kind::Unit, AttrData::Unit)
         | (Kind::AnyInt, AttrData::Int(..))
-        | (Kind::F64, AttrData::Float(_, Type::F64))
+        | (Kind::AffineMap, AttrData::AffineMap(_))
+        | (Kind::AffineSet, AttrData::AffineSet(_))
         | (Kind::String, AttrData::String(_))
         | (Kind::Type, AttrData::Type(_))
         | (Kind::SymbolPath, AttrData::Symbol(_))
@@ -177,6 +184,9 @@ pub(super) fn has_kind(cx: &Context, attr: Attr, kind: &Kind) -> bool {
         (Kind::Int(width), AttrData::Int(_, ty)) | (Kind::Numbers(width), AttrData::DenseArray(ty, _)) => {
             *ty == cx.int_type(*width)
         }
+        (Kind::Scalar(expected), AttrData::Int(_, ty) | AttrData::Float(_, ty)) => ty == expected,
+        (Kind::Called(_, inner), _) => has_kind(cx, attr, inner),
+        (Kind::Where(class), _) => (class.contains)(cx, attr),
         (Kind::Symbol, AttrData::Symbol(path)) => path.len() == 1,
         (Kind::IntElements, AttrData::Dense(ty, _)) => cx.int_width(cx.scalar_type(*ty)).is_some(),
         (Kind::Enum(enumeration), _) => enumeration.read(cx, attr).is_some(),
@@ -186,13 +196,18 @@ pub(super) fn has_kind(cx: &Context, attr: Attr, kind: &Kind) -> bool {
     }
 }
 
-fn describe(kind: &Kind) -> String {
+fn describe(cx: &Context, kind: &Kind) -> String {
     match kind {
         Kind::Any => "any attribute".into(),
         Kind::Unit => "unit attribute".into(),
         Kind::Int(width) => format!("{width}-bit signless integer attribute"),
         Kind::AnyInt => "arbitrary integer attribute".into(),
-        Kind::F64 => "64-bit float attribute".into(),
+        Kind::Scalar(Type::F64) => "64-bit float attribute".into(),
+        Kind::Scalar(ty) => format!("{} attribute", cx.type_text(*ty)),
+        Kind::AffineMap => "AffineMap attribute".into(),
+        Kind::AffineSet => "IntegerSet attribute".into(),
+        Kind::Called(name, _) => (*name).into(),
+        Kind::Where(class) => class.description.into(),
         Kind::String => "string attribute".into(),
         Kind::Type => "type attribute".into(),
         Kind::Symbol => "flat symbol reference attribute".into(),
@@ -205,20 +220,7 @@ fn describe(kind: &Kind) -> String {
             format!("one of {}", cases.join(", "))
         }
         Kind::Dialect(name) => format!("#{name} attribute"),
-        Kind::ArrayOf(Kind::Dialect("llvm.access_group")) => "LLVM dialect access group metadata array".into(),
-        Kind::ArrayOf(Kind::Dialect("llvm.alias_scope")) => "LLVM dialect alias scope array".into(),
-        Kind::ArrayOf(Kind::Dialect("llvm.tbaa_tag")) => "LLVM dialect TBAA tag metadata array".into(),
         Kind::ArrayOf(Kind::Any) => "array attribute".into(),
-        Kind::ArrayOf(item) => format!("array of {}s", describe(item)),
-    }
-}
-
-impl Context {
-    /// The element type of a vector, tensor or memref; any other type stands for itself.
-    pub(super) fn element_type(&self, ty: Type) -> Type {
-        match *self.type_data(ty) {
-            crate::ir::TypeData::MemRef { element, .. } => element,
-            _ => self.scalar_type(ty),
-        }
+        Kind::ArrayOf(item) => format!("array of {}s", describe(cx, item)),
     }
 }

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 use super::Verifier;
-use crate::dialect::signature::Class;
+use crate::ir::def::{Class, Constraint};
 use crate::ir::{Context, Module, Signedness, Type, TypeData};
 
 /// Remembers the classes of each type, so that a type that many others share is looked at once.
@@ -14,13 +15,20 @@ pub(super) struct Classes<'m> {
     is_imported: bool,
     /// One bit for each class. Every type is in `Any`, so zero means "not known yet".
     known: RefCell<Vec<u64>>,
+    /// The types that signatures spell out.
+    spelt: RefCell<FxHashMap<&'static str, Type>>,
 }
 
 const _: () = assert!(Class::ALL.len() <= u64::BITS as usize);
 
 impl<'m> Classes<'m> {
     pub(super) fn new(module: &'m Module) -> Self {
-        Self { cx: module.context(), is_imported: module.is_imported(), known: RefCell::default() }
+        Self {
+            cx: module.context(),
+            is_imported: module.is_imported(),
+            known: RefCell::default(),
+            spelt: RefCell::default(),
+        }
     }
 
     #[inline]
@@ -95,10 +103,10 @@ impl<'m> Classes<'m> {
             Class::IntOrIndex => is_int && scalar == ty || ty == Type::INDEX,
             Class::MemRef => matches!(data, TypeData::MemRef { .. }),
             Class::RankedMemRef => matches!(data, TypeData::MemRef { shape: Some(_), .. }),
-            Class::SpirvInts => {
-                let has_shape = scalar == ty || matches!(lanes(self.cx, ty), Some((2 | 3 | 4 | 8 | 16, false)));
-                has_shape && matches!(self.cx.type_data(scalar), TypeData::Int(8 | 16 | 32 | 64, _))
-            }
+            Class::AnyVector => is_vector,
+            Class::AnyInt => matches!(data, TypeData::Int(..)),
+            Class::Complex => matches!(data, TypeData::Complex(_)),
+            Class::Function => matches!(data, TypeData::Function { .. }),
         }
     }
 
@@ -116,42 +124,41 @@ impl<'m> Classes<'m> {
 
 /// Whether a class has only types of the LLVM dialect.
 fn needs_llvm(class: Class) -> bool {
-    use Class::{Any, BoolLike, FixedIntLike, FloatLike, Index, IntLike, IntOrIndex, MemRef, RankedMemRef, SpirvInts};
-    !matches!(
-        class,
-        Any | Index | BoolLike | IntLike | FixedIntLike | FloatLike | IntOrIndex | MemRef | RankedMemRef | SpirvInts
-    )
+    use Class::{Any, AnyInt, AnyVector, BoolLike, Complex, FixedIntLike, FloatLike, Function, Index, IntLike};
+    let is_builtin =
+        matches!(class, Any | AnyInt | AnyVector | Complex | Function | Class::MemRef | Class::RankedMemRef);
+    !is_builtin && !matches!(class, Index | BoolLike | IntLike | FixedIntLike | FloatLike | Class::IntOrIndex)
 }
 
 /// What not every target extension type allows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum TargetUse {
+pub(crate) enum TargetUse {
     Memory,
     Global,
     Zero,
 }
 
-/// The length of a vector of one dimension, and whether it is scalable.
-pub(super) fn lanes(cx: &Context, ty: Type) -> Option<(u64, bool)> {
-    match cx.type_data(ty) {
-        TypeData::Vector { shape, .. } if shape.len() == 1 => Some(shape[0]),
-        _ => None,
-    }
-}
-
-pub(super) fn is_scalable(cx: &Context, ty: Type) -> bool {
-    matches!(cx.type_data(ty), TypeData::Vector { shape, .. } if shape.iter().any(|dimension| dimension.1))
-}
-
 impl Verifier<'_> {
     /// Whether a type is in a class.
     #[inline]
-    pub(super) fn is(&self, ty: Type, class: Class) -> bool {
+    pub fn is(&self, ty: Type, class: Class) -> bool {
         self.classes.contains(class, ty)
     }
 
+    #[inline]
+    pub(super) fn meets(&self, ty: Type, constraint: &Constraint) -> bool {
+        match constraint {
+            Constraint::Class(class) => self.is(ty, *class),
+            Constraint::Dialect(class) => (class.contains)(self.cx, ty),
+            Constraint::Exactly(text) => {
+                ty == *self.classes.spelt.borrow_mut().entry(text).or_insert_with(|| self.cx.defined_type(text))
+            }
+            Constraint::AnyOf(parts) => parts.iter().any(|part| self.meets(ty, part)),
+        }
+    }
+
     /// False for a target extension type that cannot be used in this way.
-    pub(super) fn allows(&self, ty: Type, usage: TargetUse) -> bool {
+    pub(crate) fn allows(&self, ty: Type, usage: TargetUse) -> bool {
         self.classes.allows(ty, usage)
     }
 }

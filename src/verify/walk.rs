@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 
 use cranelift_entity::EntityRef;
 
-use super::{Check, Function, Symbols, Verifier, op_error};
+use super::{Check, Symbols, Verifier, Verify, VerifyAfterRegions, VerifyMember, ensure, ensure_plain, fail, op_error};
 use crate::Diagnostic;
-use crate::dialect::Traits;
-use crate::ir::{Block, Body, Definition, Dominance, OpRef, Opcode, Region, Value};
+use crate::analysis::Dominance;
+use crate::ir::def::Traits;
+use crate::ir::{Block, Body, Definition, OpRef, Opcode, Region, Value};
 
 /// A region that the walk is inside.
 pub(super) struct Frame<'m> {
@@ -18,6 +19,7 @@ pub(super) struct Frame<'m> {
     block: Block,
     /// Whether its ops are in no order, so that they need no terminator and may use later values.
     is_graph: bool,
+    member_rule: Option<&'static VerifyMember>,
     /// Most values are used in their own block or come from the entry block, so many regions never need this.
     dominance: OnceCell<Dominance>,
 }
@@ -39,30 +41,40 @@ impl<'m> Verifier<'m> {
     }
 
     /// The op whose region the walk is in, or `None` at the top of the module.
-    pub(super) fn parent(&self) -> Option<OpRef<'m>> {
+    pub fn parent(&self) -> Option<OpRef<'m>> {
         self.frames.last().map(|frame| frame.owner)
     }
 
     fn op(&mut self, op: OpRef<'m>) -> Check {
-        self.table_entry(op)?;
-        if op.is(Traits::TERMINATOR) || !op.edges().is_empty() {
+        let def = op.opcode().def();
+        self.table_entry(op, def)?;
+        if def.traits.contains(Traits::TERMINATOR) || !op.edges().is_empty() {
             self.terminator(op)?;
         }
-        self.own_rules(op)?;
+        if let Some(VerifyMember(rule)) = self.frames.last().and_then(|frame| frame.member_rule) {
+            rule(self, op)?;
+        }
+        if def.traits.contains(Traits::SYMBOL) {
+            self.symbol_definition(op)?;
+        }
+        if let Some(Verify(rule)) = def.hook() {
+            rule(self, op)?;
+        }
         self.location(op.loc()).map_err(|message| op_error(op, message))?;
-        // Metadata may name a value that is defined later.
-        if op.opcode() != Opcode::AsMetadata {
+        if !def.traits.contains(Traits::LATE_INPUTS) {
             op.inputs().enumerate().try_for_each(|(index, value)| self.dominated(op, index, value))?;
         }
         if !op.regions().is_empty() {
             stacker::maybe_grow(64 << 10, 1 << 20, || self.regions(op))?;
         }
-        op.results().iter().for_each(|result| self.defined[result.index()] = true);
+        for result in op.results() {
+            self.defined[result.index()] = true;
+        }
         Ok(())
     }
 
     fn regions(&mut self, op: OpRef<'m>) -> Check {
-        let outer = op.is(Traits::FUNCTION).then(|| self.function.replace(Function::new(op)));
+        let outer = op.is(Traits::FUNCTION).then(|| (self.function.replace(op), self.firsts.take()));
         if op.is(Traits::SYMBOL_TABLE) {
             self.nested_symbols.push(Symbols::inside(op));
         }
@@ -70,10 +82,10 @@ impl<'m> Verifier<'m> {
         if op.is(Traits::SYMBOL_TABLE) {
             self.nested_symbols.pop();
         }
-        if let Some(outer) = outer {
-            self.function = outer;
+        if let Some((function, firsts)) = outer {
+            (self.function, self.firsts) = (function, firsts.into());
         }
-        if op.opcode() == Opcode::FuncFunc { self.access_modes(op) } else { Ok(()) }
+        op.opcode().def().hook().map_or(Ok(()), |VerifyAfterRegions(rule)| rule(self, op))
     }
 
     fn region(&mut self, owner: OpRef<'m>, region: Region) -> Check {
@@ -81,8 +93,16 @@ impl<'m> Verifier<'m> {
         let Some(entry) = body.entry_block(region) else { return Ok(()) };
         let is_unknown = owner.opcode() == Opcode::Foreign && body.next_block(entry).is_none();
         let is_graph = is_unknown || owner.is(Traits::SYMBOL_TABLE);
-        let depth = self.frames.len();
-        self.frames.push(Frame { owner, region, entry, block: entry, is_graph, dominance: OnceCell::new() });
+        let (depth, member_rule) = (self.frames.len(), owner.opcode().def().hook());
+        self.frames.push(Frame {
+            owner,
+            region,
+            entry,
+            block: entry,
+            is_graph,
+            member_rule,
+            dominance: OnceCell::new(),
+        });
         for block in body.blocks(region) {
             self.frames[depth].block = block;
             for &arg in body.block_args(block) {
@@ -90,7 +110,7 @@ impl<'m> Verifier<'m> {
                 self.defined[arg.index()] = true;
             }
             body.ops(block).try_for_each(|op| self.op(op))?;
-            if !is_graph {
+            if !is_graph && !owner.is(Traits::NO_TERMINATOR) {
                 ends_in_terminator(owner, block)?;
             }
         }

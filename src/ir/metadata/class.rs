@@ -2,7 +2,8 @@
 
 use Slot::{Bits, Flag, Named, Number, Operand, Optional, Signed, Text, Wide};
 
-use crate::dialect::{Enumeration, dwarf};
+use super::dwarf;
+use crate::ir::def::Enumeration;
 
 /// What a field holds. The shim passes a node's scalars in the order in which they are listed here.
 #[derive(Clone, Copy, Debug)]

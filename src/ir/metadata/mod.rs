@@ -4,6 +4,7 @@
 //! its index, as an `i64` attribute.
 
 mod class;
+pub(crate) mod dwarf;
 
 pub(crate) use class::{Class, Rest, Slot};
 

@@ -29,7 +29,7 @@ impl<'c> Exporter<'c> {
         let mut attachments = self.general_attachments(op.attr("rt.md"))?;
         for &(name, value) in self.cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(self.cx.bytes(name)) else { continue };
-            if let Some((kind, node)) = self.native_attachment(property.name, value)? {
+            if let Some((kind, node)) = self.native_attachment(property.key.name(), value)? {
                 attachments.push(Attachment { node, kind: self.context.metadata_kind(kind.as_bytes()) });
             }
         }

@@ -175,9 +175,9 @@ impl<'c> Exporter<'c> {
         self.add_general(op.attr("rt.attrs"), &mut attributes)?;
         for &(name, value) in cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(cx.bytes(name)) else { continue };
-            if let Some(&(_, name, spelling)) = FUNCTION_ATTRIBUTES.iter().find(|row| row.0 == property.name) {
+            if let Some(&(_, name, spelling)) = FUNCTION_ATTRIBUTES.iter().find(|row| row.0 == property.key.name()) {
                 attributes.extend(self.property(name.as_bytes(), spelling, value)?);
-            } else if matches!(property.name, "passthrough" | "target_specific_attrs") {
+            } else if matches!(property.key.name(), "passthrough" | "target_specific_attrs") {
                 let items = cx.items(value).iter().map(|&item| self.passthrough(item));
                 attributes.insert_many(0, items.collect::<Made<Attributes<'c>>>()?);
             }

@@ -19,10 +19,10 @@ impl<'c> Exporter<'c> {
         let renamed = RENAMED_INTRINSICS.iter().find(|row| row.0 == opcode).map(|row| row.1.to_owned());
         call.callee = Callee::Intrinsic(cx.str(renamed.unwrap_or_else(|| opcode.name().replacen(".intr", "", 1))));
         for property in opcode.def().properties {
-            let Some(value) = op.attr(property.name) else { continue };
+            let Some(value) = op.attr(property.key.name()) else { continue };
             if let Some(position) = property.argument {
                 call.immediates.push((position.into(), self.constant_attr(value)?));
-            } else if let Some(&(name, modes, start)) = MODES.iter().find(|row| row.0 == property.name) {
+            } else if let Some(&(name, modes, start)) = MODES.iter().find(|row| row.0 == property.key.name()) {
                 let mode = format!("{start}{}", modes.keyword(modes.of(op, name)).unwrap_or_default());
                 call.immediates.push((usize::MAX, context.wrap(context.string(mode.as_bytes()))));
             } else if opcode == Opcode::NoAliasScopeDecl {

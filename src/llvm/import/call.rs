@@ -3,15 +3,16 @@
 use super::function::BodyImporter;
 use super::instruction::{Form, Operands, Shape};
 use super::{Attrs, Importer};
-use crate::dialect::signature::{Class, Repeat, Term};
 use crate::dialect::{Presence, Traits, enums};
+use crate::ir::def::signature::{Repeat, Term};
+use crate::ir::def::{Class, Constraint};
 use crate::ir::{Attr, Block, Context, NewOp, Opcode, Type, TypeData, Value};
 use crate::llvm::sys::{self, Bundle, Description, MetadataKind, ValueKind};
 use crate::llvm::tables::{self, PHI, RENAMED_INTRINSICS};
 
 /// Whether an LLVM intrinsic's operand is one that MLIR's op takes. LLVM allows vectors in more places.
-fn fits(cx: &Context, term: Term, ty: Type) -> bool {
-    let (Term::Of(class) | Term::Bind(_, class)) = term else { return true };
+fn fits(cx: &Context, term: &Term, ty: Type) -> bool {
+    let (Term::Of(Constraint::Class(class)) | Term::Bind(_, Constraint::Class(class))) = term else { return true };
     match class {
         Class::Int => cx.int_width(ty).is_some(),
         Class::Float => cx.float_kind(ty).is_some(),
@@ -43,8 +44,8 @@ fn intrinsic_op(cx: &Context, intrinsic: sys::Value<'_>, site: &Site<'_, '_>) ->
     // The types of the call do not say which unnamed struct the overload is for.
     let is_ambiguous = memchr::memmem::find(intrinsic.name(), b"s_s").is_some();
     let mut operands = site.arg_types.iter().enumerate().filter(|&(position, _)| !is_immediate(opcode, position));
-    let mut terms = opcode.signature().operands.iter().filter(|(_, repeat)| *repeat == Repeat::Once);
-    let all_fit = terms.all(|&(term, _)| operands.next().is_some_and(|(_, &ty)| fits(cx, term, ty)));
+    let mut terms = opcode.signature().operands.iter().filter(|group| group.repeat == Repeat::Once);
+    let all_fit = terms.all(|group| operands.next().is_some_and(|(_, &ty)| fits(cx, &group.term, ty)));
     let result_fits = opcode.signature().results.is_empty() == (site.result == Type::VOID);
     (all_fit && result_fits && operands.next().is_none() && !is_irregular && !is_ambiguous).then_some(opcode)
 }
@@ -155,7 +156,7 @@ impl<'c> Importer<'c> {
         if !site.bundles.is_empty() {
             return self.new_call_form(&shape, site);
         }
-        shape.numbers.push(site.opcode.index() as i32);
+        shape.numbers.push(site.opcode.bits() as i32);
         self.shapes.get(&shape).copied().unwrap_or_else(|| {
             let form = self.new_call_form(&shape, site);
             *self.shapes.entry(shape).or_insert(form)
@@ -203,7 +204,7 @@ impl<'c> BodyImporter<'_, 'c> {
                 .is_intrinsic()
                 .then(|| properties.find(|property| property.argument == Some(position as u8)))
             {
-                Some(Some(immediate)) => extra.set_some(immediate.name, self.importer.literal(input)),
+                Some(Some(immediate)) => extra.set_some(immediate.key.name(), self.importer.literal(input)),
                 _ if arg_types.get(position).is_none_or(|&ty| ty == Type::METADATA) => {
                     operands.push(self.maybe_metadata(block, input, &mut metadata));
                 }

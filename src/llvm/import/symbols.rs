@@ -167,7 +167,7 @@ impl<'c> Importer<'c> {
             priorities.push(cx.wide_int_attr(priority.int()?));
             functions.push((!function.blocks().is_empty()).then(|| self.symbol_ref(function))?);
             data.push(match datum.kind() {
-                ValueKind::Zero => cx.dialect_attr("llvm.zero", []),
+                ValueKind::Zero => cx.bare_attr("llvm.zero"),
                 ValueKind::Symbol if datum.symbol().0.kind == SymbolKind::Variable => self.symbol_ref(datum),
                 _ => return None,
             });

@@ -85,7 +85,7 @@ pub(super) fn check_code(function: OpRef<'_>, changes: &[Request<'_>], sheet: &S
     if function.opcode() != Opcode::FuncFunc || promises.peek().is_none() {
         return Ok(());
     }
-    let Some((position, write)) = crate::verify::write_to_readonly(function) else { return Ok(()) };
+    let Some((position, write)) = crate::dialects::func::promises::write_to_readonly(function) else { return Ok(()) };
     let offset = promises.find(|change| change.holder == Some(position)).map_or(0, |change| change.offset);
     let message = format!("argument {position} cannot be 'readonly', because '{}' changes it", write.name());
     Err(sheet.error(offset, message).with_note(Diagnostic::note("it does so here").at(write)))

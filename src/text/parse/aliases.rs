@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
     fn is_shared(&self, meaning: Meaning) -> bool {
         match meaning {
             Meaning::Type(ty, _) => matches!(self.cx.type_data(ty), TypeData::Struct { name: Some(_), .. }),
-            Meaning::Attr(attr) => self.shape_of(attr).is_some_and(|shape| shape.aliased),
+            Meaning::Attr(attr) => self.shape_of(attr).is_some_and(|shape| shape.style.aliased),
             Meaning::Loc(_) => false,
         }
     }

@@ -5,7 +5,8 @@ use super::{Parsed, Parser, fail, shown};
 use crate::ir::{Attr, AttrData, Entries, Str};
 
 impl<'a> Parser<'a> {
-    pub(super) fn attr(&mut self) -> Parsed<Attr> {
+    /// Any attribute.
+    pub fn attr(&mut self) -> Parsed<Attr> {
         let data = match self.peek() {
             b'0'..=b'9' | b'-' => return self.number_attr(),
             b'{' => return self.dict(),
@@ -39,7 +40,8 @@ impl<'a> Parser<'a> {
                 parser.one_offs += 1;
                 Ok(parser.cx.attr(AttrData::Loc(parser.within(b"()", Self::location)?)))
             },
-            b"affine_map" | b"affine_set" => Self::affine_attr,
+            b"affine_map" => |parser, _| parser.within(b"<>", Self::affine_map),
+            b"affine_set" => |parser, _| parser.within(b"<>", Self::affine_set),
             _ if self.at_type() => return Ok(self.cx.type_attr(self.ty()?)),
             _ => return Err(self.expected("attribute value")),
         };
@@ -47,17 +49,8 @@ impl<'a> Parser<'a> {
         read(self, start)
     }
 
-    /// The rest of an affine map or set, which is kept as text.
-    fn affine_attr(&mut self, start: usize) -> Parsed<Attr> {
-        if self.peek() != b'<' {
-            return Err(self.expected("'<'"));
-        }
-        self.skip_brackets(Slashes::Comment)?;
-        Ok(self.cx.attr(AttrData::Foreign(self.foreign_text(start)?)))
-    }
-
     /// The rest of an attribute of a dialect that we do not know, and the type that may follow it.
-    pub(super) fn foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
+    pub(crate) fn foreign_attr(&mut self, start: usize) -> Parsed<Attr> {
         if self.byte(self.end) == b'<' {
             self.skip_brackets(Slashes::Text)?;
         }
@@ -68,7 +61,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `@outer::@inner`
-    pub(super) fn symbol_path(&mut self) -> Parsed<Attr> {
+    pub fn symbol_path(&mut self) -> Parsed<Attr> {
         let mut path = smallvec::smallvec![self.symbol()?];
         while self.eat_text("::") {
             path.push(self.symbol()?);
@@ -77,7 +70,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `{a = 1, b}`
-    pub(super) fn dict(&mut self) -> Parsed<Attr> {
+    pub fn dict(&mut self) -> Parsed<Attr> {
         let start = self.at;
         let end = if self.depth == 0 { self.closing(start) } else { None };
         if let Some((end, &dict)) = end.and_then(|end| Some((end, self.known_dicts.get(&self.text[start..end])?))) {
@@ -92,14 +85,26 @@ impl<'a> Parser<'a> {
         Ok(dict)
     }
 
+    /// Whether a dictionary or a region comes next. A file's resource section starts with a brace too.
+    #[inline]
+    pub fn at_dict(&self) -> bool {
+        self.peek() == b'{' && !self.rest().starts_with(b"{-#")
+    }
+
+    /// Whether an attribute that starts with a keyword comes next.
+    pub(crate) fn at_builtin_attr(&self) -> bool {
+        let words = ["true", "false", "array", "dense", "sparse", "dense_resource", "affine_map", "affine_set"];
+        words.into_iter().any(|word| self.at_word(word))
+    }
+
     /// A dictionary, or the empty one if none comes next.
     #[inline]
-    pub(super) fn optional_dict(&mut self) -> Parsed<Attr> {
-        if self.peek() == b'{' { self.dict() } else { Ok(Attr::EMPTY_DICT) }
+    pub fn optional_dict(&mut self) -> Parsed<Attr> {
+        if self.at_dict() { self.dict() } else { Ok(Attr::EMPTY_DICT) }
     }
 
     /// A dictionary whose values `value` reads. It leaves out those for which that gives `None`.
-    pub(super) fn dict_with(
+    pub(crate) fn dict_with(
         &mut self,
         mut value: impl FnMut(&mut Self, &[u8]) -> Parsed<Option<Attr>>,
     ) -> Parsed<Attr> {
@@ -118,12 +123,12 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn entry_key(&mut self) -> Parsed<std::borrow::Cow<'a, [u8]>> {
+    pub(crate) fn entry_key(&mut self) -> Parsed<std::borrow::Cow<'a, [u8]>> {
         let (start, key) = (self.at, self.key("attribute name")?);
         if key.is_empty() { fail(start, "expected valid attribute name") } else { Ok(key) }
     }
 
-    pub(super) fn repeated_key(&self, dict: Attr) -> Option<Str> {
+    pub(crate) fn repeated_key(&self, dict: Attr) -> Option<Str> {
         self.cx.entries(dict).windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0)
     }
 

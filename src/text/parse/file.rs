@@ -7,10 +7,10 @@ use super::ahead::Ahead;
 use super::locations::{self, Located, Trailing};
 use super::{Parsed, Parser, error, error_with_note, fail, hints};
 use crate::Source;
-use crate::dialect::Traits;
-use crate::ir::{Attr, AttrData, Body, Module, TypeData};
+use crate::ir::def::Traits;
+use crate::ir::{Attr, AttrData, Body, Module, TypeData, key};
 use crate::text::ParseOptions;
-use crate::text::syntax::METADATA;
+use crate::text::syntax::{METADATA, words};
 
 /// From this many bytes on, a file is worth the threads.
 const LARGE: usize = 1 << 20;
@@ -44,7 +44,7 @@ pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed
     }
     let mut attempt = Attempt { has_root: true, reads_ahead: true };
     let mut module = loop {
-        let mut module = Module::new();
+        let mut module = Module::with_registry(options.registry.clone());
         let cx = module.context().clone();
         let mut parser = Parser { reads_ahead: attempt.reads_ahead, ..Parser::new(&cx, options, text, 0) };
         match parser.file(&mut module, attempt).map_err(|error| hints::other_format(text).unwrap_or(error))? {
@@ -52,7 +52,7 @@ pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed
             None => break module,
         }
     };
-    let version = module.attr("rt.imported").and_then(|version| module.context().as_i64(version));
+    let version = module.attr(key::RT_IMPORTED).and_then(|version| module.context().as_i64(version));
     if let Some(error) = version.and_then(|version| hints::newer_version(module.offset.unwrap_or(0) as usize, version))
     {
         return Err(error);
@@ -66,8 +66,8 @@ fn next_definition(text: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'\n', text).find_map(|at| {
         let start = at + 1 + text[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let line = text[start..].strip_prefix(b"\"").unwrap_or(&text[start..]);
-        let names = [&b"llvm.func"[..], b"llvm.mlir.global", b"func.func"];
-        names.iter().any(|name| line.starts_with(name)).then_some(start)
+        let name = &line[..words::word_len(line)];
+        (name.ends_with(b".func") || name.ends_with(b".global")).then_some(start)
     })
 }
 
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
                 properties = self.within(b"<>", Self::dict)?;
             }
             self.within(b"()", |parser| parser.module_region(top))?;
-            if self.peek() == b'{' {
+            if self.at_dict() {
                 attrs = self.module_attrs(module)?;
             }
             self.expect(b':')?;
@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
             }
         } else {
             if self.peek() == b'@' {
-                properties = self.cx.dict_attr([("sym_name", self.cx.attr(AttrData::String(self.symbol()?)))]);
+                properties = self.cx.dict_attr([(key::SYM_NAME, self.cx.attr(AttrData::String(self.symbol()?)))]);
             }
             if self.eat_word("attributes") {
                 attrs = self.module_attrs(module)?;
@@ -156,6 +156,9 @@ impl<'a> Parser<'a> {
         self.expect(b'{')?;
         if self.peek() == b'^' {
             self.name(b'^', "block name")?;
+            if self.eat(b'(') && !self.eat(b')') {
+                return fail(self.at, "'builtin.module' op region should have no arguments");
+            }
             self.expect(b':')?;
         }
         while !self.eat(b'}') {
@@ -186,7 +189,7 @@ impl<'a> Parser<'a> {
     /// Whether the next op may define or use a value.
     fn at_loose_op(&mut self) -> bool {
         let (end, is_named) = (self.end, self.peek() == b'%');
-        let opcode = self.key("").ok().and_then(|name| super::op::find_opcode(&name));
+        let opcode = self.key("").ok().and_then(|name| self.find_opcode(&name));
         let has_no_operands = self.eat(b'(') && self.peek() == b')';
         self.seek(end);
         let takes_values = |opcode: crate::ir::Opcode| {
@@ -244,7 +247,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The entries of two dictionaries in one.
-    pub(super) fn merged(&self, offset: usize, first: Attr, second: Attr) -> Parsed<Attr> {
+    pub(crate) fn merged(&self, offset: usize, first: Attr, second: Attr) -> Parsed<Attr> {
         if first == Attr::EMPTY_DICT || second == Attr::EMPTY_DICT {
             return Ok(if first == Attr::EMPTY_DICT { second } else { first });
         }

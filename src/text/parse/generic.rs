@@ -1,12 +1,11 @@
 //! The generic form: `"name"(operands)[successors] <{properties}> (regions) {attributes} : type`.
 
-use super::op::Draft;
 use super::regions::Values;
-use super::{Parsed, Parser, fail};
-use crate::dialect::FOREIGN_NAME;
-use crate::ir::{Attr, Block, Opcode};
+use super::{Draft, Parsed, Parser, fail};
+use crate::ir::def::Segments;
+use crate::ir::{Attr, Block, FOREIGN_NAME, Opcode, key};
 use crate::text::syntax::FOREIGN_PROPERTIES;
-use crate::text::syntax::segments::{Division, Segments};
+use crate::text::syntax::segments::Division;
 
 impl Parser<'_> {
     pub(super) fn generic_op(&mut self, op: &mut Draft, name: &[u8]) -> Parsed<()> {
@@ -42,7 +41,13 @@ impl Parser<'_> {
 
     /// Gives each successor its share of the operands.
     fn divide_operands(&mut self, op: &mut Draft, targets: &[Block]) -> Parsed<()> {
-        let segments = Segments::of(op.opcode);
+        let segments = op.opcode.def().segments;
+        if segments == Segments::Sized
+            && op.operands.is_empty()
+            && op.get(self.cx, key::OPERAND_SEGMENT_SIZES).is_none()
+        {
+            op.dict = self.cx.with_group_sizes(op.dict, op.opcode.signature().operands.iter().map(|_| 0));
+        }
         let division = segments.read(self.cx, op.dict, op.operands.len(), targets.len());
         let Division { start, counts } = division.map_err(|problem| op.invalid(&problem))?;
         op.dict = segments.attribute_names().fold(op.dict, |dict, name| self.cx.with_entry(dict, name, None));

@@ -1,10 +1,10 @@
 //! Messages for input that is not what the parser knows: they name the likely cause and the way out.
 
-use super::{dialect_types, error, shown};
+use super::{error, llvm_types, shown};
 use crate::Diagnostic;
-use crate::dialect::attributes::{Family, Shape};
-use crate::dialect::{Enumeration, FORMAT_VERSION};
+use crate::ir::FORMAT_VERSION;
 use crate::ir::Opcode;
+use crate::ir::def::{Dialect, Enumeration, Registry};
 use crate::ir::metadata::Class;
 
 /// The dialects that only `mlir-translate` turns into LLVM IR.
@@ -41,12 +41,12 @@ pub(super) fn may_be_foreign(name: &[u8]) -> bool {
     !name.is_empty() && str::from_utf8(name).is_ok() && !matches!(&*dialect_of(name), "builtin" | "rt")
 }
 
-pub(super) fn unknown_op(offset: usize, name: &[u8], in_quotes: bool) -> Box<Diagnostic> {
+pub(super) fn unknown_op(registry: &Registry, offset: usize, name: &[u8], in_quotes: bool) -> Box<Diagnostic> {
     let (dialect, text) = (dialect_of(name), shown(name));
-    let lowering = crate::lower::flags_that_remove(&text);
-    let is_ours = Opcode::all().any(|opcode| opcode.dialect() == dialect);
-    let is_target = TARGET_DIALECTS.contains(&&*dialect);
-    let spelling = did_you_mean(name, Opcode::all().skip(1).map(Opcode::name));
+    let lowering = crate::text::flags_that_remove(&text);
+    let is_ours = registry.dialect_of(name).is_some();
+    let is_target = !is_ours && TARGET_DIALECTS.contains(&&*dialect);
+    let spelling = did_you_mean(name, registry.opcodes().skip(1).map(Opcode::name));
     let message = match () {
         () if !is_ours && (is_target || lowering.is_some()) => {
             format!("'{text}' is an op of the '{dialect}' dialect, which rtranslate does not support")
@@ -74,15 +74,16 @@ pub(super) fn unknown_type(offset: usize, word: &[u8]) -> Box<Diagnostic> {
         b"half" => Some("f16".into()),
         b"float" => Some("f32".into()),
         b"double" => Some("f64".into()),
-        _ => dialect_types::is_llvm_keyword(word).then(|| format!("!llvm.{}", shown(word))),
+        _ => llvm_types::is_llvm_keyword(word).then(|| format!("!llvm.{}", shown(word))),
     };
     with_hint(error(offset, "expected non-function type"), meant.map(|meant| format!("did you mean '{meant}'?")))
 }
 
-pub(super) fn unknown_attribute(offset: usize, name: &[u8]) -> Box<Diagnostic> {
-    let dialect = dialect_of(name);
-    let message = format!("unknown attribute `{}` in dialect `{dialect}`", shown(&name[dialect.len() + 1..]));
-    with_hint(error(offset, message), did_you_mean(name, Shape::names()))
+pub(super) fn unknown_shape(offset: usize, sigil: u8, name: &[u8], dialect: &Dialect) -> Box<Diagnostic> {
+    let (what, shapes) = if sigil == b'!' { ("type", dialect.types()) } else { ("attribute", dialect.attributes()) };
+    let own = shown(name.get(dialect.name().len() + 1..).unwrap_or_default());
+    let message = format!("unknown {what} `{own}` in dialect `{}`", dialect.name());
+    with_hint(error(offset, message), did_you_mean(name, shapes.iter().map(|shape| shape.name)))
 }
 
 pub(super) fn unknown_case(offset: usize, word: &[u8], cases: &Enumeration, what: &str) -> Box<Diagnostic> {
@@ -99,16 +100,6 @@ pub(super) fn unknown_case(offset: usize, word: &[u8], cases: &Enumeration, what
 pub(super) fn unknown_class(offset: usize, name: &[u8]) -> Box<Diagnostic> {
     let spelling = did_you_mean(name, Class::ALL.iter().map(|class| class.name()));
     with_hint(error(offset, format!("unknown kind of metadata node '{}'", shown(name))), spelling)
-}
-
-pub(super) fn family(family: Family) -> &'static str {
-    match family {
-        Family::SCOPE => "a debug-info scope",
-        Family::TYPE => "a debug-info type",
-        Family::VARIABLE => "a debug-info variable",
-        Family::TBAA => "a TBAA root or type descriptor",
-        _ => "a debug-info node",
-    }
 }
 
 pub(super) fn newer_version(offset: usize, version: i64) -> Option<Box<Diagnostic>> {

@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 use super::aliases::{Aliases, Meaning};
 use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, shown};
+use crate::ir::def::Traits;
 use crate::ir::metadata::Node;
-use crate::ir::{Attr, Body, DebugLoc, Entries, FilePosition, Loc, LocData, Op, OpRef, Opcode, Str, Value};
+use crate::ir::{Attr, Body, DebugLoc, Entries, FilePosition, Loc, LocData, Op, OpRef, Str, Value};
 use crate::text::syntax::{NAME_FIELD, words};
 
 /// The `loc(…)` after an op or an argument.
 #[derive(Clone, Copy)]
-pub(super) enum Trailing<'a> {
+pub(crate) enum Trailing<'a> {
     Known(Loc),
     /// An alias that is defined further down, as MLIR writes them.
     Later(&'a [u8]),
@@ -38,7 +39,7 @@ impl Located {
     pub(super) fn set(self, body: &mut Body, mut loc: Loc) {
         let named = match self {
             Self::Argument(value) => Some(value),
-            Self::Op(op) => Some(body.op(op)).filter(|op| op.opcode() == Opcode::LandingPad).and_then(OpRef::result),
+            Self::Op(op) => Some(body.op(op)).filter(|op| op.is(Traits::NAME_IN_LOCATION)).and_then(OpRef::result),
         };
         if let Some(value) = named {
             let (cx, fields) = (body.context(), body.context().loc_fields(loc));

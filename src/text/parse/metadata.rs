@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, hints, shown};
-use crate::dialect::dwarf;
+use crate::ir::metadata::dwarf;
 use crate::ir::metadata::{Class, Field, Identity, Metadata, Node, Rest, Slot};
 use crate::ir::{Attr, AttrData, Type};
 

@@ -2,28 +2,27 @@
 //!
 //! Long lists, which are the top-level ops and the metadata nodes, are read in parallel; see [`ahead`].
 
+mod affine;
 mod ahead;
 mod aliases;
 mod attributes;
-mod calls;
-mod dialect_attributes;
-mod dialect_types;
+mod draft;
 mod elements;
 mod file;
 mod format;
 mod functions;
 mod generic;
-mod globals;
-mod high;
 mod hints;
-mod instructions;
 mod legacy;
+mod llvm_types;
 mod locations;
 mod metadata;
 mod numbers;
 mod op;
+mod properties;
 mod regions;
 mod settle;
+mod shapes;
 mod templates;
 mod tokens;
 mod types;
@@ -33,21 +32,25 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use file::module;
-
+pub use self::affine::AffineLeaf;
+pub use self::draft::Draft;
+pub(super) use self::file::module;
+pub(crate) use self::functions::FunctionSignature;
+pub use self::regions::{Argument, Use, Uses, Values};
+pub use self::types::Types;
 use super::{ParseOptions, with_stack};
-use crate::Diagnostic;
 use crate::ir::{Attr, Body, Context, Type, limits};
+use crate::{Diagnostic, Source};
 
-/// The error is boxed so that a result fits in registers.
-type Parsed<T> = Result<T, Box<Diagnostic>>;
+/// What a syntax function gives. The error is boxed so that a result fits in registers.
+pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-fn fail<T>(offset: usize, message: impl Into<String>) -> Parsed<T> {
+pub(crate) fn fail<T>(offset: usize, message: impl Into<String>) -> Parsed<T> {
     Err(error(offset, message))
 }
 
 #[cold]
-fn error(offset: usize, message: impl Into<String>) -> Box<Diagnostic> {
+pub(crate) fn error(offset: usize, message: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(message).at_offset(offset as u32))
 }
 
@@ -57,18 +60,19 @@ fn error_with_note(offset: usize, message: String, other: usize, note: &str) -> 
 }
 
 /// Bytes of the input, for a message.
-fn shown(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+pub(crate) fn shown(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
 
-struct Parser<'a> {
-    cx: &'a Context,
+/// Reads dialect text. Whatever takes a token also skips the space and comments after it.
+pub struct Parser<'a> {
+    pub(crate) cx: &'a Context,
     options: &'a ParseOptions,
     text: &'a [u8],
     /// The start of the next token.
-    at: usize,
+    pub(crate) at: usize,
     /// The end of the last token.
-    end: usize,
+    pub(crate) end: usize,
     aliases: Arc<aliases::Aliases<'a>>,
     /// How deep the parser is inside a type, an attribute or a location.
     depth: usize,
@@ -92,9 +96,9 @@ struct Parser<'a> {
     structs: Vec<(Type, usize)>,
     legacy: legacy::State,
     /// The type of the next elements attribute, if the op's syntax leaves it out.
-    implied_elements_type: Option<Type>,
+    pub(crate) implied_elements_type: Option<Type>,
     /// The top-level op that is being read.
-    body: Body,
+    pub(crate) body: Body,
     scope: regions::Scope<'a>,
 }
 
@@ -127,6 +131,21 @@ impl<'a> Parser<'a> {
         parser
     }
 
+    /// The module's types, attributes and strings.
+    pub fn context(&self) -> &'a Context {
+        self.cx
+    }
+
+    /// Where the next token starts, for messages.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The top-level op that is being read.
+    pub fn body(&mut self) -> &mut Body {
+        &mut self.body
+    }
+
     /// Reads one more level of a type, an attribute or a location.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.reach(1, self.at)?;
@@ -140,6 +159,37 @@ impl<'a> Parser<'a> {
     fn reach(&mut self, levels: usize, offset: usize) -> Parsed<()> {
         self.extent.depth = self.extent.depth.max(self.depth + levels);
         if self.depth + levels > limits::NESTING { Err(too_deep(offset)) } else { Ok(()) }
+    }
+}
+
+impl Context {
+    /// The type that some text spells, such as `vector<4xf32>`.
+    pub fn parse_type(&self, text: &str) -> crate::Result<Type> {
+        self.parse_whole(text, |parser| parser.ty())
+    }
+
+    /// The attribute that some text spells, such as `[1 : i32, "two"]`.
+    pub fn parse_attr(&self, text: &str) -> crate::Result<Attr> {
+        self.parse_whole(text, |parser| parser.attr())
+    }
+
+    fn parse_whole<T>(&self, text: &str, read: fn(&mut Parser<'_>) -> Parsed<T>) -> crate::Result<T> {
+        let options = ParseOptions::default();
+        let mut parser = Parser::new(self, &options, text.as_bytes(), 0);
+        let result = read(&mut parser);
+        let whole =
+            result.and_then(|value| if parser.at_end() { Ok(value) } else { fail(parser.at, "expected no more") });
+        whole.map_err(|error| Source::new("<text>", text).error([*error]))
+    }
+
+    /// A type whose text is in a definition.
+    pub(crate) fn defined_type(&self, text: &'static str) -> Type {
+        self.parse_type(text).unwrap_or_else(|error| panic!("a definition has the bad type or class '{text}': {error}"))
+    }
+
+    /// The same for an attribute.
+    pub(crate) fn defined_attr(&self, text: &'static str) -> Attr {
+        self.parse_attr(text).unwrap_or_else(|error| panic!("a definition has the bad attribute '{text}': {error}"))
     }
 }
 

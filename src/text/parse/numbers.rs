@@ -15,7 +15,7 @@ enum Notation {
 
 /// A number whose type is not known yet.
 #[derive(Clone, Copy)]
-pub(super) struct Literal<'a> {
+pub(crate) struct Literal<'a> {
     offset: usize,
     negative: bool,
     notation: Notation,
@@ -53,7 +53,7 @@ impl Literal<'_> {
     }
 
     /// The bits, if the number is in the range of such a type.
-    pub(super) fn to_int(self, width: u32, sign: Signedness) -> Parsed<Int> {
+    pub(crate) fn to_int(self, width: u32, sign: Signedness) -> Parsed<Int> {
         if self.notation == Notation::Fraction {
             return fail(self.offset, "expected integer value");
         }
@@ -91,7 +91,8 @@ impl Literal<'_> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn at_number(&self) -> bool {
+    /// Whether a number comes next.
+    pub fn at_number(&self) -> bool {
         matches!(self.peek(), b'0'..=b'9' | b'-')
     }
 
@@ -99,7 +100,7 @@ impl<'a> Parser<'a> {
         start + self.text[start..].iter().take_while(|byte| accept(byte)).count()
     }
 
-    pub(super) fn literal(&mut self) -> Parsed<Literal<'a>> {
+    pub(crate) fn literal(&mut self) -> Parsed<Literal<'a>> {
         let (offset, negative) = (self.at, self.eat(b'-'));
         let (mut start, mut notation) = (self.at, Notation::Decimal);
         let mut end = self.run_from(start, u8::is_ascii_digit);
@@ -123,7 +124,7 @@ impl<'a> Parser<'a> {
 
     /// The value and the length of the decimal digits that come next, if there are few enough to fit an `i64`.
     #[inline]
-    pub(super) fn peek_digits(&self) -> Option<(u64, usize)> {
+    pub(crate) fn peek_digits(&self) -> Option<(u64, usize)> {
         let (mut value, mut len) = (0u64, 0);
         while let digit @ b'0'..=b'9' = self.byte(self.at + len) {
             value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
@@ -134,7 +135,7 @@ impl<'a> Parser<'a> {
 
     /// Takes a plain decimal number, which is nearly every number, if one comes next.
     #[inline]
-    pub(super) fn eat_decimal(&mut self) -> Option<u64> {
+    pub(crate) fn eat_decimal(&mut self) -> Option<u64> {
         let (value, len) = self.peek_digits().filter(|&(_, len)| !matches!(self.byte(self.at + len), b'.' | b'x'))?;
         self.seek(self.at + len);
         Some(value)
@@ -142,7 +143,7 @@ impl<'a> Parser<'a> {
 
     /// A number of at most 64 bits, signed or not, sign-extended.
     #[inline]
-    pub(super) fn integer(&mut self, width: u32) -> Parsed<i64> {
+    pub fn integer(&mut self, width: u32) -> Parsed<i64> {
         let start = self.at;
         match self.eat_decimal() {
             Some(value) if value >> (width - 1) == 0 => return Ok(value as i64),
@@ -153,21 +154,21 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn unsigned(&mut self, width: u32) -> Parsed<u64> {
+    pub(crate) fn unsigned(&mut self, width: u32) -> Parsed<u64> {
         Ok(self.integer(width)? as u64 & u64::MAX >> (64 - width))
     }
 
     #[inline]
-    pub(super) fn unsigned32(&mut self) -> Parsed<u32> {
+    pub(crate) fn unsigned32(&mut self) -> Parsed<u32> {
         self.integer(32).map(|value| value as u32)
     }
 
-    pub(super) fn eat_bool(&mut self) -> Option<Attr> {
+    pub(crate) fn eat_bool(&mut self) -> Option<Attr> {
         [("true", Attr::TRUE), ("false", Attr::FALSE)].into_iter().find(|(word, _)| self.eat_word(word)).map(|it| it.1)
     }
 
     /// The bits of a literal of type `ty`.
-    pub(super) fn bits_of(&self, literal: Literal<'_>, ty: Type) -> Parsed<Int> {
+    pub(crate) fn bits_of(&self, literal: Literal<'_>, ty: Type) -> Parsed<Int> {
         match (self.cx.type_data(ty), literal.notation) {
             (&TypeData::Float(kind), _) => literal.to_float(kind),
             (_, Notation::Fraction) => fail(literal.offset, "floating point value not valid for specified type"),
@@ -178,7 +179,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A number, `true` or `false` of a type that is already known.
-    pub(super) fn scalar(&mut self, ty: Type) -> Parsed<Int> {
+    pub fn scalar(&mut self, ty: Type) -> Parsed<Int> {
         let start = self.at;
         match self.eat_bool() {
             Some(value) if self.cx.int_width(ty) == Some(1) => Ok(Int::new(1, (value == Attr::TRUE).into())),
@@ -187,12 +188,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn scalar_attr(&self, bits: Int, ty: Type) -> Attr {
+    pub(crate) fn scalar_attr(&self, bits: Int, ty: Type) -> Attr {
         self.cx.attr(if self.cx.float_kind(ty).is_some() { AttrData::Float(bits, ty) } else { AttrData::Int(bits, ty) })
     }
 
     /// `7`, `7 : i32` or `1.5 : f32`
-    pub(super) fn number_attr(&mut self) -> Parsed<Attr> {
+    pub(crate) fn number_attr(&mut self) -> Parsed<Attr> {
         let literal = self.literal()?;
         let default = if literal.notation == Notation::Fraction { Type::F64 } else { Type::I64 };
         let ty = if self.eat(b':') { self.ty()? } else { default };

@@ -3,61 +3,13 @@
 use smallvec::SmallVec;
 
 use super::locations::Located;
-use super::regions::{Use, Values};
-use super::settle::Properties;
-use super::types::Types;
-use super::{Parsed, Parser, error, fail, hints};
-use crate::Diagnostic;
-use crate::dialect::Syntax;
-use crate::ir::{Attr, Block, Flags, NewOp, Op, Opcode, Type};
-use crate::text::syntax::format::Format;
+use super::regions::Use;
+use super::{Draft, Parsed, Parser, fail, hints};
+use crate::ir::{Block, NewOp, Op, Opcode, Type};
+use crate::text::{ParseOp, Spelling, Spellings, Syntax};
 
 /// The names before an op's `=`, each with how many results it stands for.
 pub(super) type ResultNames<'a> = SmallVec<[(&'a [u8], u32); 2]>;
-
-/// The parts of an op, as its syntax gives them. Its successors and regions go straight into the body.
-pub(super) struct Draft {
-    pub id: Op,
-    pub opcode: Opcode,
-    /// Where its name starts.
-    pub offset: usize,
-    pub flags: Flags,
-    pub operands: Values,
-    pub results: Types,
-    /// The attributes that have a place of their own in the syntax.
-    pub properties: Properties,
-    /// The dictionary of the others.
-    pub dict: Attr,
-}
-
-impl Draft {
-    #[inline]
-    pub(super) fn set(&mut self, name: &'static str, value: Attr) {
-        self.properties.push((name, value));
-    }
-
-    pub(super) fn get(&self, name: &str) -> Option<Attr> {
-        self.properties.iter().find(|property| property.0 == name).map(|property| property.1)
-    }
-
-    /// An error in the op's own syntax.
-    #[cold]
-    pub(super) fn error(&self, offset: usize, message: &str) -> Box<Diagnostic> {
-        error(offset, format!("custom op '{}' {message}", self.opcode.name()))
-    }
-
-    /// An error in the op as a whole.
-    #[cold]
-    pub(super) fn invalid(&self, message: &str) -> Box<Diagnostic> {
-        error(self.offset, format!("'{}' op {message}", self.opcode.name()))
-    }
-}
-
-/// The op that a name stands for. `builtin.` and `func.` may be left out.
-pub(super) fn find_opcode(name: &[u8]) -> Option<Opcode> {
-    let prefixed = |dialect: &[u8]| Opcode::from_name([dialect, name].concat());
-    Opcode::from_name(name).or_else(|| prefixed(b"func.")).or_else(|| prefixed(b"builtin."))
-}
 
 impl<'a> Parser<'a> {
     /// Reads an op onto the end of `block`.
@@ -73,30 +25,35 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// The op that a name stands for in its own syntax, where the name of an implied dialect may be left out.
+    pub(super) fn find_opcode(&self, name: &[u8]) -> Option<Opcode> {
+        self.cx.registry().opcode(name).or_else(|| self.cx.registry().implied_opcode(name))
+    }
+
+    /// How other releases of MLIR write the op with a name.
+    fn spellings(&self, name: &[u8]) -> impl Iterator<Item = &'static Spelling> {
+        let known = self.cx.registry().dialect_of(name).and_then(|dialect| dialect.hook::<Spellings>());
+        known.into_iter().flat_map(|known| known.0).filter(move |spelling| spelling.name.as_bytes() == name)
+    }
+
     /// Parses an op from its name to its location.
     #[inline(never)]
     pub(super) fn spelt_op(&mut self, block: Block, names: &ResultNames<'a>) -> Parsed<Op> {
         let (offset, is_generic) = (self.at, self.peek() == b'"');
         let name = self.key("operation name in quotes")?;
-        let opcode = match if is_generic { Opcode::from_name(&name) } else { find_opcode(&name) } {
+        let known = if is_generic { self.cx.registry().opcode(&name) } else { self.find_opcode(&name) };
+        let renamed = if known.is_none() { self.spellings(&name).next() } else { None };
+        let opcode = match known.or(renamed.map(|spelling| spelling.opcode)) {
             Some(opcode) => opcode,
             None if is_generic && self.options.allow_unregistered && hints::may_be_foreign(&name) => Opcode::Foreign,
-            None => return Err(hints::unknown_op(offset, &name, self.byte(offset) == b'"')),
+            None => return Err(hints::unknown_op(self.cx.registry(), offset, &name, self.byte(offset) == b'"')),
         };
-        let mut op = Draft {
-            id: self.body.append_op(block, NewOp::new(opcode).offset(Some(offset as u32))),
-            opcode,
-            offset,
-            flags: Flags::empty(),
-            operands: Values::new(),
-            results: Types::new(),
-            properties: Properties::new(),
-            dict: Attr::EMPTY_DICT,
-        };
-        match Format::of(opcode) {
-            _ if is_generic => self.generic_op(&mut op, &name)?,
-            Some(format) => self.formatted_op(&mut op, format)?,
-            None => self.custom_op(&mut op)?,
+        let id = self.body.append_op(block, NewOp::new(opcode).offset(Some(offset as u32)));
+        let (mut op, after_name) = (Draft::new(id, opcode, offset), self.end);
+        if is_generic {
+            self.generic_op(&mut op, &name)?;
+        } else if let Err(error) = self.own_syntax(&mut op, renamed.and_then(|spelling| spelling.parse)) {
+            op = self.other_syntax(&op, &name, after_name).ok_or(error)?;
         }
         self.body.set_operands(op.id, &op.operands);
         self.bind_results(op.id, &op.results, names)?;
@@ -104,27 +61,31 @@ impl<'a> Parser<'a> {
         Ok(op.id)
     }
 
-    fn custom_op(&mut self, op: &mut Draft) -> Parsed<()> {
-        match op.opcode {
-            _ if op.opcode.def().syntax == Syntax::Generic => Err(op.error(op.offset, "has no custom assembly form")),
-            Opcode::Gep => self.gep(op),
-            Opcode::Alloca => self.alloca(op),
-            Opcode::Call | Opcode::Invoke => self.call(op),
-            Opcode::CallIntrinsic => self.call_intrinsic(op),
-            Opcode::Assume => self.assume(op),
-            Opcode::Switch => self.switch(op),
-            Opcode::IndirectBr => self.indirect_branch(op),
-            Opcode::LandingPad => self.landing_pad(op),
-            Opcode::Func => self.llvm_function(op),
-            Opcode::FuncFunc => self.func_function(op),
-            Opcode::Global => self.global(op),
-            Opcode::Alias => self.alias(op),
-            Opcode::IFunc => self.ifunc(op),
-            Opcode::Comdat => self.comdat(op),
-            Opcode::Module => self.inner_module(op),
-            Opcode::ArithConstant => self.arith_constant(op),
-            _ => self.high_op(op),
+    fn own_syntax(&mut self, op: &mut Draft, chosen: Option<ParseOp>) -> Parsed<()> {
+        match chosen.or_else(|| op.opcode.def().hook::<Syntax>().map(|syntax| syntax.parse)) {
+            Some(parse) => parse(self, op),
+            None if let Some(format) = op.opcode.format() => self.formatted_op(op, format),
+            None => Err(op.error(op.offset, "has no custom assembly form")),
         }
+    }
+
+    /// Reads an op again from `start`, in each of its other spellings until one fits.
+    #[cold]
+    fn other_syntax(&mut self, failed: &Draft, name: &[u8], start: usize) -> Option<Draft> {
+        let spellings: Vec<_> = self.spellings(name).collect();
+        for spelling in spellings {
+            let begun = self.body.op(failed.id);
+            if !begun.edges().is_empty() || begun.blocks().next().is_some() {
+                return None;
+            }
+            self.seek(start);
+            self.body.set_opcode(failed.id, spelling.opcode);
+            let mut op = Draft::new(failed.id, spelling.opcode, failed.offset);
+            if self.own_syntax(&mut op, spelling.parse).is_ok() {
+                return Some(op);
+            }
+        }
+        None
     }
 
     /// `%name`, or `%name:2` for several results.

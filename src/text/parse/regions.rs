@@ -4,24 +4,38 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::locations::{Located, Trailing};
-use super::op::Draft;
 use super::tokens::offset_in;
-pub(super) use super::values::Use;
+pub use super::values::Use;
 use super::values::{Found, ValueTable};
-use super::{Parsed, Parser, error, error_with_note, fail, shown, too_deep};
-use crate::ir::{Block, Definition, Op, Region, Type, Value, limits};
-use crate::text::syntax::words::Named;
+use super::{Draft, Parsed, Parser, error, error_with_note, fail, shown, too_deep};
+use crate::ir::def::Traits;
+use crate::ir::{Block, Definition, Loc, NewOp, Op, Region, Type, Value, limits};
+use crate::text::syntax::words::{self, Named};
 use crate::text::with_stack;
 
-pub(super) type Uses<'a> = SmallVec<[Use<'a>; 4]>;
-pub(super) type Values = SmallVec<[Value; 8]>;
+/// A short list of operands' names.
+pub type Uses<'a> = SmallVec<[Use<'a>; 4]>;
+/// A short list of values.
+pub type Values = SmallVec<[Value; 8]>;
 
 /// An argument that an op declares for the entry block of its region.
 #[derive(Clone, Copy)]
-pub(super) struct Argument<'a> {
-    pub name: Use<'a>,
-    pub ty: Type,
-    pub loc: Trailing<'a>,
+pub struct Argument<'a> {
+    pub(crate) name: Use<'a>,
+    pub(crate) ty: Type,
+    pub(crate) loc: Trailing<'a>,
+}
+
+impl<'a> Argument<'a> {
+    /// An argument with no location.
+    pub fn new(name: Use<'a>, ty: Type) -> Self {
+        Self { name, ty, loc: Trailing::Known(Loc::NONE) }
+    }
+
+    /// One for each name, with the type beside it.
+    pub fn list(names: &[Use<'a>], types: &[Type]) -> Vec<Self> {
+        names.iter().zip(types).map(|(&name, &ty)| Self::new(name, ty)).collect()
+    }
 }
 
 /// The names in one top-level op.
@@ -64,8 +78,16 @@ impl<'a> Scope<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Whether an operand comes next, and not the results of the next op.
+    pub fn at_operand(&self) -> bool {
+        let is_in_list = |byte: &&u8| words::continues_word(**byte) || b"%-#:, ".contains(byte);
+        let is_on_new_line = || self.text[self.end..self.at].contains(&b'\n');
+        self.peek() == b'%' && !(is_on_new_line() && self.rest().iter().find(|byte| !is_in_list(byte)) == Some(&b'='))
+    }
+
+    /// `%name`, `%name#1`, or the name of an argument.
     #[inline]
-    pub(super) fn operand(&mut self) -> Parsed<Use<'a>> {
+    pub fn operand(&mut self) -> Parsed<Use<'a>> {
         let name = self.name(b'%', "SSA operand")?;
         let has_number = self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#');
         Ok(Use { name, number: if has_number { self.unsigned32()? } else { 0 } })
@@ -73,7 +95,7 @@ impl<'a> Parser<'a> {
 
     /// Any number of operands with commas between them.
     #[inline]
-    pub(super) fn operands(&mut self) -> Parsed<Uses<'a>> {
+    pub fn operands(&mut self) -> Parsed<Uses<'a>> {
         let mut uses = Uses::new();
         if self.peek() == b'%' {
             self.separated(|parser| parser.operand().map(|operand| uses.push(operand)))?;
@@ -83,7 +105,7 @@ impl<'a> Parser<'a> {
 
     /// The value that an operand names, which may be defined further down.
     #[inline]
-    pub(super) fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Parsed<Value> {
+    pub fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Parsed<Value> {
         match self.scope.values.get(operand) {
             Some(value) if self.body.value_type(value) == ty => Ok(value),
             Some(value) => Err(self.used_with_other_type(operand, ty, self.body.value_type(value))),
@@ -114,12 +136,13 @@ impl<'a> Parser<'a> {
         error_with_note(self.offset_of(operand.name), message, self.first_mention(operand), "prior use here")
     }
 
-    pub(super) fn resolve_all(&mut self, uses: &[Use<'a>], types: &[Type], values: &mut Values) -> Parsed<()> {
+    /// Adds the value of each operand to `values`.
+    pub fn resolve_all(&mut self, uses: &[Use<'a>], types: &[Type], values: &mut Values) -> Parsed<()> {
         self.check_type_count(uses, types.len())?;
         uses.iter().zip(types).try_for_each(|(&operand, &ty)| self.resolve(operand, ty).map(|value| values.push(value)))
     }
 
-    pub(super) fn check_type_count(&self, uses: &[Use<'a>], types: usize) -> Parsed<()> {
+    pub(crate) fn check_type_count(&self, uses: &[Use<'a>], types: usize) -> Parsed<()> {
         if uses.len() == types {
             return Ok(());
         }
@@ -130,8 +153,42 @@ impl<'a> Parser<'a> {
         )
     }
 
+    /// Adds operands that all have one type.
+    pub fn operands_of_type(&mut self, op: &mut Draft, uses: &[Use<'a>], ty: Type) -> Parsed<()> {
+        for &operand in uses {
+            op.operands.push(self.resolve(operand, ty)?);
+        }
+        Ok(())
+    }
+
+    /// `%value : type`, as the op's next operand.
+    pub fn typed_operand(&mut self, op: &mut Draft) -> Parsed<Type> {
+        let operand = self.operand()?;
+        self.expect(b':')?;
+        let ty = self.ty()?;
+        op.operands.push(self.resolve(operand, ty)?);
+        Ok(ty)
+    }
+
+    /// `(%name = %initial, …)`, added to two lists.
+    pub fn assignments(&mut self, names: &mut Uses<'a>, initial: &mut Uses<'a>) -> Parsed<()> {
+        self.enclosed(b"()", |parser| {
+            names.push(parser.operand()?);
+            parser.expect(b'=')?;
+            initial.push(parser.operand()?);
+            Ok(())
+        })
+    }
+
+    /// `%name: type loc(…)`, where the location is optional.
+    pub fn argument(&mut self) -> Parsed<Argument<'a>> {
+        let name = self.operand()?;
+        self.expect(b':')?;
+        Ok(Argument { name, ty: self.ty()?, loc: self.trailing_loc()? })
+    }
+
     /// `%a, %b : i32, f32`, or nothing.
-    pub(super) fn typed_operands(&mut self, values: &mut Values) -> Parsed<()> {
+    pub fn typed_operands(&mut self, values: &mut Values) -> Parsed<()> {
         let uses = self.operands()?;
         if uses.is_empty() {
             return Ok(());
@@ -143,7 +200,7 @@ impl<'a> Parser<'a> {
 
     /// The value for a definition, which the caller attaches to its op or block.
     #[inline]
-    pub(super) fn define(&mut self, name: Use<'a>, ty: Type) -> Parsed<Value> {
+    pub(crate) fn define(&mut self, name: Use<'a>, ty: Type) -> Parsed<Value> {
         let value = match self.find_or_add(name, ty) {
             Found::New(value) => value,
             Found::Old(value) => self.check_early_use(name, value, ty).map(|()| value)?,
@@ -170,11 +227,11 @@ impl<'a> Parser<'a> {
     }
 
     /// `^name`, which may be defined further down.
-    pub(super) fn block_reference(&mut self) -> Parsed<Block> {
+    pub fn block_reference(&mut self) -> Parsed<Block> {
         self.name(b'^', "block name").and_then(|name| self.block_named(name))
     }
 
-    pub(super) fn block_named(&mut self, name: &'a [u8]) -> Parsed<Block> {
+    pub(crate) fn block_named(&mut self, name: &'a [u8]) -> Parsed<Block> {
         let outside = || error(self.offset_of(name), "reference to an undefined block");
         let &region = self.scope.regions.last().ok_or_else(outside)?;
         Ok(*self.scope.blocks.entry((region, name)).or_insert_with(|| {
@@ -185,7 +242,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `^name` or `^name(%a : i32)`, as the op's next successor.
-    pub(super) fn successor(&mut self, op: &Draft) -> Parsed<()> {
+    pub fn successor(&mut self, op: &Draft) -> Parsed<()> {
         let (target, mut args) = (self.block_reference()?, Values::new());
         if self.peek() == b'(' {
             self.within(b"()", |parser| parser.typed_operands(&mut args))?;
@@ -195,14 +252,43 @@ impl<'a> Parser<'a> {
     }
 
     /// `{ … }`, as the next region of `owner`. It has no block if it has neither ops nor `arguments`.
-    pub(super) fn region(&mut self, owner: Op, arguments: &[Argument<'a>]) -> Parsed<Region> {
+    pub fn region(&mut self, owner: Op, arguments: &[Argument<'a>]) -> Parsed<Region> {
+        let region = self.body.add_region(owner);
+        self.fill_region(region, arguments).map(|()| region)
+    }
+
+    /// `{ … }`, as the op's region at `position`, with the terminator that its definition implies.
+    pub fn numbered_region(&mut self, op: &Draft, position: usize, arguments: &[Argument<'a>]) -> Parsed<()> {
+        while self.body.op(op.id).regions().len() <= position {
+            self.body.add_region(op.id);
+        }
+        let region = self.body.op(op.id).regions()[position];
+        self.fill_region(region, arguments)?;
+        if !op.opcode.def().implies_block() {
+            return Ok(());
+        }
+        let last = self.body.blocks(region).last();
+        let block = last.unwrap_or_else(|| self.body.append_block(region));
+        let is_closed = self.body.last_op(block).is_some_and(|last| self.body.op(last).is(Traits::TERMINATOR));
+        if let Some(terminator) = op.opcode.def().implicit_terminator.filter(|_| !is_closed) {
+            self.body.append_op(block, NewOp::new(terminator).offset(Some(op.offset as u32)));
+        }
+        Ok(())
+    }
+
+    /// The op's next region, which is empty if none comes next.
+    pub fn optional_region(&mut self, op: &Draft, arguments: &[Argument<'a>]) -> Parsed<()> {
+        let region = self.body.add_region(op.id);
+        if self.at_dict() { self.fill_region(region, arguments) } else { Ok(()) }
+    }
+
+    fn fill_region(&mut self, region: Region, arguments: &[Argument<'a>]) -> Parsed<()> {
         if self.scope.regions.len() >= limits::NESTING {
             return Err(too_deep(self.at));
         }
         if !self.eat(b'{') {
             return Err(self.expected("'{' to begin a region"));
         }
-        let region = self.body.add_region(owner);
         let (outer_values, outer_blocks) = (self.scope.defined.len(), self.scope.early_blocks.len());
         self.scope.regions.push(region);
         with_stack(|| self.blocks(region, arguments))?;
@@ -211,7 +297,7 @@ impl<'a> Parser<'a> {
         let is_undefined = |&(block, _): &(Block, _)| self.body.block_region(block).is_none();
         match self.scope.early_blocks.drain(outer_blocks..).find(is_undefined) {
             Some((_, name)) => fail(offset_in(self.text, name), "reference to an undefined block"),
-            None => Ok(region),
+            None => Ok(()),
         }
     }
 
@@ -251,9 +337,7 @@ impl<'a> Parser<'a> {
         }
         if self.peek() == b'(' {
             self.enclosed(b"()", |parser| {
-                let name = parser.operand()?;
-                parser.expect(b':')?;
-                let argument = Argument { name, ty: parser.ty()?, loc: parser.trailing_loc()? };
+                let argument = parser.argument()?;
                 parser.add_argument(block, argument)
             })?;
         }

@@ -4,14 +4,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::op::Draft;
-use super::{Parsed, Parser};
-use crate::dialect::Traits;
-use crate::ir::{Attr, Block, Entries, Flags, Op, Opcode, Str};
+use super::{Draft, Parsed, Parser};
+use crate::ir::def::Traits;
+use crate::ir::{Attr, Block, Entries, Flags, Key, Op, Opcode, Str, key};
+use crate::text::Upgrade;
 use crate::text::syntax::flags::{self, Group};
 use crate::text::syntax::{BLOCK_NAME, VALUE_NAME, default_value};
 
-pub(super) type Properties = SmallVec<[(&'static str, Attr); 3]>;
+pub(crate) type Properties = SmallVec<[(Key, Attr); 3]>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Settled {
@@ -59,8 +59,8 @@ impl Parser<'_> {
     fn sort_out(&self, op: &Draft, properties: &Properties) -> Parsed<Settled> {
         let cx = self.cx;
         let mut written = self.merged(op.offset, cx.dict_attr(properties.iter().copied()), op.dict)?;
-        if op.opcode == Opcode::Func {
-            written = self.upgrade_function(written);
+        if let Some(Upgrade(upgrade)) = op.opcode.hook() {
+            written = upgrade(cx, written);
         }
         let mut settled = Settled { attrs: written, flags: Flags::empty(), value_name: None, block_name: None };
         let mut kept = Entries::new();
@@ -81,10 +81,10 @@ impl Parser<'_> {
         if let Some(property) = op.opcode.def().property(name) {
             return Ok(default_value(cx, property) == Some(value));
         }
-        if let Some(group) = Group::of(op.opcode).find(|group| group.property(op.opcode).as_bytes() == name) {
+        if let Some(group) = Group::of(op.opcode).find(|group| group.property(op.opcode).name().as_bytes() == name) {
             let invalid =
                 || op.invalid(&format!("attribute '{}' failed to satisfy constraint", group.property(op.opcode)));
-            let flags = group.read(cx, value).ok_or_else(invalid)?;
+            let flags = group.read(cx, op.opcode, value).ok_or_else(invalid)?;
             if flags.intersects(Flags::INBOUNDS) && !flags.contains(Flags::NUSW) {
                 return Err(op.invalid("'inbounds_flag' cannot be used directly."));
             }
@@ -93,8 +93,8 @@ impl Parser<'_> {
         }
         match (name.strip_prefix(b"rt.").and_then(flags::by_name), cx.as_str(value)) {
             (Some(flag), _) if value == Attr::UNIT => settled.flags |= flag,
-            (_, Some(text)) if name == VALUE_NAME.as_bytes() => settled.value_name = Some(text),
-            (_, Some(text)) if name == BLOCK_NAME.as_bytes() => settled.block_name = Some(text),
+            (_, Some(text)) if name == VALUE_NAME.name().as_bytes() => settled.value_name = Some(text),
+            (_, Some(text)) if name == BLOCK_NAME.name().as_bytes() => settled.block_name = Some(text),
             _ => return Ok(false),
         }
         Ok(true)
@@ -104,7 +104,7 @@ impl Parser<'_> {
     fn name_parameters(&mut self, function: Op) {
         let (cx, op) = (self.cx, self.body.op(function));
         let name_in = |dict| cx.as_str(cx.entry(dict, VALUE_NAME)?);
-        let dicts = op.items_attr("arg_attrs");
+        let dicts = op.items_attr(key::ARG_ATTRS);
         let Some(entry) = op.blocks().next().filter(|_| dicts.iter().any(|&dict| name_in(dict).is_some())) else {
             return;
         };
@@ -115,7 +115,7 @@ impl Parser<'_> {
                 *dict = cx.with_entry(*dict, VALUE_NAME, None);
             }
         }
-        self.body.set_attr(function, "arg_attrs", self.dict_list(&dicts));
+        self.body.set_attr(function, key::ARG_ATTRS, self.dict_list(&dicts));
     }
 
     /// The dictionaries of arguments or results as an array, unless all are empty.

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::op::ResultNames;
 use super::regions::{Use, Values};
 use super::{Parsed, Parser};
-use crate::dialect::Traits;
+use crate::ir::def::Traits;
 use crate::ir::{Attr, Block, Flags, NewOp, Op, Opcode, Type};
 use crate::text::syntax::words;
 
@@ -67,12 +67,13 @@ impl<'a> Templates<'a> {
     }
 }
 
-/// Whether `next` cannot be more of an op that was complete without it. Only terminators end in optional operands.
+/// Whether `next` cannot be more of an op that was complete without it. [`Traits::REPEATABLE_TEXT`] promises that only
+/// terminators end in optional operands, and no keyword has a dot.
 fn ends_op(opcode: Opcode, next: &[u8]) -> bool {
     match next {
-        [b'%', ..] => !opcode.def().traits.contains(Traits::TERMINATOR),
-        [b'^' | b'}' | b'"', ..] | [b'l', b'o', b'c', b'(', ..] | [b'l', b'l', b'v', b'm', b'.', ..] => true,
-        _ => false,
+        [b'%', ..] => !opcode.is(Traits::TERMINATOR),
+        [b'^' | b'}' | b'"', ..] | [b'l', b'o', b'c', b'(', ..] => true,
+        _ => next.iter().find(|byte| !byte.is_ascii_lowercase() && **byte != b'_') == Some(&b'.'),
     }
 }
 
@@ -135,6 +136,7 @@ impl<'a> Parser<'a> {
         let (body, op, templates) = (&self.body, self.body.op(op), self.templates.as_mut()?);
         if !op.regions().is_empty()
             || op.is(Traits::SYMBOL)
+            || !op.opcode().has_repeatable_text()
             || op.inputs().count() + op.edges().len() != templates.names.len()
         {
             return None;

@@ -19,32 +19,33 @@ pub(super) enum Slashes {
 impl<'a> Parser<'a> {
     /// The next byte, or zero at the end.
     #[inline]
-    pub(super) fn peek(&self) -> u8 {
+    pub fn peek(&self) -> u8 {
         self.byte(self.at)
     }
 
     #[inline]
-    pub(super) fn byte(&self, offset: usize) -> u8 {
+    pub(crate) fn byte(&self, offset: usize) -> u8 {
         self.text.get(offset).copied().unwrap_or(0)
     }
 
     #[inline]
-    pub(super) fn rest(&self) -> &'a [u8] {
+    pub(crate) fn rest(&self) -> &'a [u8] {
         &self.text[self.at..]
     }
 
-    pub(super) fn at_end(&self) -> bool {
+    /// Whether all the text is read.
+    pub(crate) fn at_end(&self) -> bool {
         self.at >= self.text.len()
     }
 
     /// Where a slice of the text starts.
-    pub(super) fn offset_of(&self, slice: &[u8]) -> usize {
+    pub(crate) fn offset_of(&self, slice: &[u8]) -> usize {
         offset_in(self.text, slice)
     }
 
     /// Goes to the first token at or after `offset`.
     #[inline]
-    pub(super) fn seek(&mut self, offset: usize) {
+    pub(crate) fn seek(&mut self, offset: usize) {
         self.end = offset;
         self.at = offset + usize::from(self.byte(offset) == b' ');
         if matches!(self.peek(), 0..=b' ' | b'/') {
@@ -64,7 +65,7 @@ impl<'a> Parser<'a> {
 
     /// Takes the next `len` bytes as one token.
     #[inline]
-    pub(super) fn take(&mut self, len: usize) -> &'a [u8] {
+    pub(crate) fn take(&mut self, len: usize) -> &'a [u8] {
         let token = &self.rest()[..len];
         self.seek(self.at + len);
         token
@@ -72,12 +73,13 @@ impl<'a> Parser<'a> {
 
     /// The error for a missing token, which points just after the last one.
     #[cold]
-    pub(super) fn expected(&self, what: &str) -> Box<Diagnostic> {
+    pub fn expected(&self, what: &str) -> Box<Diagnostic> {
         error(self.end, format!("expected {what}"))
     }
 
+    /// Takes a byte of punctuation, if it comes next.
     #[inline]
-    pub(super) fn eat(&mut self, byte: u8) -> bool {
+    pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
             self.seek(self.at + 1);
@@ -85,8 +87,9 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// The same, where it must.
     #[inline]
-    pub(super) fn expect(&mut self, byte: u8) -> Parsed<()> {
+    pub fn expect(&mut self, byte: u8) -> Parsed<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
 
@@ -97,7 +100,7 @@ impl<'a> Parser<'a> {
 
     /// Takes punctuation of any length, such as `->`.
     #[inline]
-    pub(super) fn eat_text(&mut self, text: &str) -> bool {
+    pub fn eat_text(&mut self, text: &str) -> bool {
         let found = self.rest().starts_with(text.as_bytes());
         if found {
             self.seek(self.at + text.len());
@@ -105,34 +108,38 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// The same, where it must come next.
     #[inline]
-    pub(super) fn expect_text(&mut self, text: &str) -> Parsed<()> {
+    pub fn expect_text(&mut self, text: &str) -> Parsed<()> {
         if self.eat_text(text) { Ok(()) } else { Err(self.expected(&format!("'{text}'"))) }
     }
 
     /// The bare word that comes next, which is empty if none does.
     #[inline]
-    pub(super) fn peek_word(&self) -> &'a [u8] {
+    pub fn peek_word(&self) -> &'a [u8] {
         &self.rest()[..words::word_len(self.rest())]
     }
 
+    /// Takes any bare word. `what` says what it is for.
     #[inline]
-    pub(super) fn word(&mut self, what: &str) -> Parsed<&'a [u8]> {
+    pub fn word(&mut self, what: &str) -> Parsed<&'a [u8]> {
         match words::word_len(self.rest()) {
             0 => Err(self.expected(what)),
             len => Ok(self.take(len)),
         }
     }
 
+    /// Whether this word comes next.
     #[inline]
-    pub(super) fn at_word(&self, word: &str) -> bool {
+    pub fn at_word(&self, word: &str) -> bool {
         word.as_bytes().first() == Some(&self.peek())
             && self.rest().starts_with(word.as_bytes())
             && !words::continues_word(self.byte(self.at + word.len()))
     }
 
+    /// Takes a word, if it comes next.
     #[inline]
-    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+    pub fn eat_word(&mut self, word: &str) -> bool {
         let found = self.at_word(word);
         if found {
             self.seek(self.at + word.len());
@@ -140,13 +147,14 @@ impl<'a> Parser<'a> {
         found
     }
 
-    pub(super) fn expect_word(&mut self, word: &str) -> Parsed<()> {
+    /// The same, where it must.
+    pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("'{word}'"))) }
     }
 
     /// `%name`, `^name`, `#name` or `!name`, with its first byte.
     #[inline]
-    pub(super) fn name(&mut self, sigil: u8, what: &str) -> Parsed<&'a [u8]> {
+    pub(crate) fn name(&mut self, sigil: u8, what: &str) -> Parsed<&'a [u8]> {
         match self.rest() {
             [first, rest @ ..] if *first == sigil => match words::name_len(rest) {
                 0 => fail(self.at, format!("expected a name after '{}'", sigil as char)),
@@ -157,7 +165,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A string, with its escapes decoded.
-    pub(super) fn string(&mut self) -> Parsed<Cow<'a, [u8]>> {
+    pub fn string(&mut self) -> Parsed<Cow<'a, [u8]>> {
         if self.peek() != b'"' {
             return Err(self.expected("string"));
         }
@@ -187,18 +195,18 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn interned_string(&mut self) -> Parsed<Str> {
+    pub(crate) fn interned_string(&mut self) -> Parsed<Str> {
         Ok(self.cx.str(self.string()?))
     }
 
     /// A bare word or a string.
     #[inline]
-    pub(super) fn key(&mut self, what: &str) -> Parsed<Cow<'a, [u8]>> {
+    pub fn key(&mut self, what: &str) -> Parsed<Cow<'a, [u8]>> {
         if self.peek() == b'"' { self.string() } else { self.word(what).map(Cow::Borrowed) }
     }
 
     /// `@name` or `@"any name"`
-    pub(super) fn symbol(&mut self) -> Parsed<Str> {
+    pub fn symbol(&mut self) -> Parsed<Str> {
         let name = self.rest().strip_prefix(b"@").ok_or_else(|| self.expected("symbol reference"))?;
         if !name.starts_with(b"\"") && words::word_len(name) == 0 {
             return fail(self.at, "@ identifier expected to start with letter or '_'");
@@ -209,7 +217,7 @@ impl<'a> Parser<'a> {
 
     /// One or more items with commas between them.
     #[inline]
-    pub(super) fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         loop {
             item(self)?;
             if !self.eat(b',') {
@@ -220,7 +228,7 @@ impl<'a> Parser<'a> {
 
     /// Any number of items in a pair of brackets, such as `b"()"`.
     #[inline]
-    pub(super) fn enclosed(&mut self, pair: &[u8; 2], item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn enclosed(&mut self, pair: &[u8; 2], item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.expect(pair[0])?;
         if self.peek() != pair[1] {
             self.separated(item)?;
@@ -230,7 +238,7 @@ impl<'a> Parser<'a> {
 
     /// The same, collected.
     #[inline]
-    pub(super) fn list<T, L: Default + Extend<T>>(
+    pub fn list<T, L: Default + Extend<T>>(
         &mut self,
         pair: &[u8; 2],
         mut item: impl FnMut(&mut Self) -> Parsed<T>,
@@ -242,7 +250,7 @@ impl<'a> Parser<'a> {
 
     /// One item in a pair of brackets.
     #[inline]
-    pub(super) fn within<T>(&mut self, pair: &[u8; 2], item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn within<T>(&mut self, pair: &[u8; 2], item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.expect(pair[0])?;
         let item = item(self)?;
         self.expect(pair[1])?;
@@ -251,7 +259,7 @@ impl<'a> Parser<'a> {
 
     /// The end of the brackets that open at `start`, found without parsing what is inside.
     #[inline]
-    pub(super) fn closing(&self, start: usize) -> Option<usize> {
+    pub(crate) fn closing(&self, start: usize) -> Option<usize> {
         self.closing_of(start, Slashes::Comment)
     }
 
@@ -279,7 +287,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn closing_quote(&self, mut at: usize) -> Option<usize> {
+    pub(crate) fn closing_quote(&self, mut at: usize) -> Option<usize> {
         loop {
             at += 1 + memchr::memchr2(b'"', b'\\', self.text.get(at + 1..)?)?;
             if self.text[at] == b'"' {

@@ -3,18 +3,20 @@
 use smallvec::SmallVec;
 
 use super::aliases::Meaning;
-use super::dialect_types::is_llvm_keyword;
+use super::llvm_types::is_llvm_keyword;
 use super::{Parsed, Parser, error, fail, shown};
-use crate::ir::{Attr, AttrData, FloatKind, Signedness, Type, TypeData, limits};
+use crate::ir::{AffineMap, Attr, AttrData, FloatKind, Signedness, Type, TypeData, limits};
 
-pub(super) type Types = SmallVec<[Type; 8]>;
+/// A short list of types.
+pub type Types = SmallVec<[Type; 8]>;
 
 /// The dimensions of a tensor or memref, as [`TypeData`] holds them.
 type Shape = Option<Box<[Option<u64>]>>;
 
 impl<'a> Parser<'a> {
+    /// Any type.
     #[inline]
-    pub(super) fn ty(&mut self) -> Parsed<Type> {
+    pub fn ty(&mut self) -> Parsed<Type> {
         const COMMON: [(&str, Type); 5] =
             [("!llvm.ptr", Type::PTR), ("i32", Type::I32), ("i64", Type::I64), ("i8", Type::I8), ("i1", Type::I1)];
         let rest = self.rest();
@@ -91,7 +93,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether a type comes next, where an attribute could too.
-    pub(super) fn at_type(&self) -> bool {
+    pub fn at_type(&self) -> bool {
         match self.peek_word() {
             b"" => matches!(self.peek(), b'!' | b'('),
             word => self.is_builtin_type(word),
@@ -99,7 +101,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether `word` is one of MLIR's builtin types, or the start of one.
-    pub(super) fn is_builtin_type(&self, word: &'a [u8]) -> bool {
+    pub(crate) fn is_builtin_type(&self, word: &'a [u8]) -> bool {
         match word {
             _ if is_llvm_keyword(word) => false,
             b"vector" | b"tensor" | b"memref" | b"complex" | b"tuple" => true,
@@ -109,19 +111,19 @@ impl<'a> Parser<'a> {
     }
 
     /// One or more types with commas between them.
-    pub(super) fn types(&mut self) -> Parsed<Types> {
+    pub fn types(&mut self) -> Parsed<Types> {
         let mut types = Types::new();
         self.separated(|parser| parser.ty().map(|ty| types.push(ty)))?;
         Ok(types)
     }
 
     /// `i32` or `(i32, f32)`, after an arrow.
-    pub(super) fn result_types(&mut self) -> Parsed<Types> {
+    pub fn result_types(&mut self) -> Parsed<Types> {
         if self.peek() == b'(' { self.list(b"()", Self::ty) } else { Ok([self.ty()?].into_iter().collect()) }
     }
 
     /// `(i32, f32) -> i1`, as inputs and results.
-    pub(super) fn function_type(&mut self) -> Parsed<(Types, Types)> {
+    pub fn function_type(&mut self) -> Parsed<(Types, Types)> {
         let start = self.at;
         if self.peek() != b'(' {
             let ty = self.ty()?;
@@ -135,13 +137,14 @@ impl<'a> Parser<'a> {
         Ok((inputs, self.result_types()?))
     }
 
-    pub(super) fn wrong_type(&self, offset: usize, expected: &str, found: Type) -> Box<crate::Diagnostic> {
+    /// The error for a type of another kind than `expected`.
+    pub fn wrong_type(&self, offset: usize, expected: &str, found: Type) -> Box<crate::Diagnostic> {
         let found = self.cx.type_text(found);
         error(offset, format!("invalid kind of type specified: expected {expected}, but found '{found}'"))
     }
 
     /// A type for which `valid` holds.
-    pub(super) fn checked(
+    pub(crate) fn checked(
         &mut self,
         read: fn(&mut Self) -> Parsed<Type>,
         role: &str,
@@ -160,7 +163,9 @@ impl<'a> Parser<'a> {
         let data = match word {
             b"vector" => {
                 let shape = self.vector_shape()?;
-                let valid = |data: &_| matches!(data, Int(..) | Index | Float(_) | Ptr(_) | Foreign(_));
+                let valid = |data: &_| {
+                    matches!(data, Int(..) | Index | Float(_) | Ptr(_) | Foreign(_) | TypeData::Dialect { .. })
+                };
                 TypeData::Vector { shape, element: self.checked(Self::ty, "vector element", valid)? }
             }
             b"complex" => {
@@ -178,13 +183,14 @@ impl<'a> Parser<'a> {
     }
 
     /// One length. In `0x4xf32` the `0x` is not the start of a hexadecimal number.
-    pub(super) fn dimension(&mut self) -> Parsed<u64> {
+    pub fn dimension(&mut self) -> Parsed<u64> {
         let len = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
         let start = self.at;
         shown(self.take(len)).parse().map_err(|_| error(start, "invalid dimension"))
     }
 
-    pub(super) fn times(&mut self) -> Parsed<()> {
+    /// The `x` after a length.
+    pub fn times(&mut self) -> Parsed<()> {
         if self.eat(b'x') { Ok(()) } else { Err(self.expected("'x' in dimension list")) }
     }
 
@@ -221,7 +227,17 @@ impl<'a> Parser<'a> {
     fn memref_type(&mut self) -> Parsed<TypeData> {
         use TypeData::{Complex, Float, Foreign, Index, Int, MemRef, Vector};
         let valid = |data: &_| {
-            matches!(data, Int(..) | Index | Float(_) | Complex(_) | Vector { .. } | MemRef { .. } | Foreign(_))
+            matches!(
+                data,
+                Int(..)
+                    | Index
+                    | Float(_)
+                    | Complex(_)
+                    | Vector { .. }
+                    | MemRef { .. }
+                    | Foreign(_)
+                    | TypeData::Dialect { .. }
+            )
         };
         let (shape, element) = (self.shape()?, self.checked(Self::ty, "memref element", valid)?);
         let (mut layout, mut space) = (None, None::<Attr>);
@@ -229,7 +245,7 @@ impl<'a> Parser<'a> {
             let (start, attr) = (self.at, self.attr()?);
             let (is_layout, rank) = match self.cx.attr_data(attr) {
                 AttrData::Strided { strides, .. } => (true, Some(strides.len())),
-                AttrData::Foreign(text) => (self.cx.bytes(*text).starts_with(b"affine_map"), None),
+                AttrData::AffineMap(map) => (true, Some(map.dimensions as usize)),
                 _ => (false, None),
             };
             match &shape {
@@ -237,9 +253,11 @@ impl<'a> Parser<'a> {
                 _ if !is_layout => space = Some(attr),
                 None => return fail(start, "cannot have affine map for unranked memref type"),
                 Some(shape) if rank.is_some_and(|rank| rank != shape.len()) => {
-                    return fail(start, "expected the number of strides to match the rank");
+                    return fail(start, "expected the layout to have as many strides or dimensions as the rank");
                 }
-                Some(_) => layout = Some(attr),
+                Some(_) => {
+                    layout = Some(attr).filter(|&it| !self.cx.as_affine_map(it).is_some_and(AffineMap::is_identity))
+                }
             }
         }
         Ok(TypeData::MemRef { shape, element, layout, space: space.filter(|&space| self.cx.as_i64(space) != Some(0)) })

@@ -6,9 +6,9 @@ use crate::ir::Value;
 
 /// `%name` or `%name#1`, whose type is not known yet.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Use<'a> {
-    pub name: &'a [u8],
-    pub number: u32,
+pub struct Use<'a> {
+    pub(crate) name: &'a [u8],
+    pub(crate) number: u32,
 }
 
 impl Use<'_> {

@@ -9,7 +9,6 @@ use super::Printer;
 use super::survey::{Item, ItemMap, Survey};
 use super::texts::{Span, Texts};
 use super::tokens::append_number;
-use crate::dialect::attributes::Shape;
 use crate::ir::{AttrData, Context, LocData, Module, Str, Type, TypeData};
 use crate::text::PrintOptions;
 
@@ -118,8 +117,8 @@ fn stem(cx: &Context, item: Item, key: Str) -> Stem<'_> {
     let last_part = |name| cx.bytes(name).rsplit(|&byte| byte == b'.').next().unwrap_or_default();
     let Item::Attr(attr) = item else { return Stem::IfRepeated(b"loc") };
     match *cx.attr_data(attr) {
-        AttrData::Dialect(name, _) => match Shape::find(cx.bytes(name)) {
-            Some(shape) if shape.aliased => Stem::Always(last_part(name)),
+        AttrData::Dialect(name, _) => match cx.registry().attribute(cx.bytes(name)) {
+            Some(shape) if shape.style.aliased => Stem::Always(last_part(name)),
             Some(_) => Stem::IfRepeated(last_part(name)),
             None => Stem::Never,
         },
@@ -143,6 +142,8 @@ fn own_size(cx: &Context, item: Item) -> usize {
             AttrData::Dialect(name, entries) => len(*name) + keys(entries),
             AttrData::Symbol(path) => path.iter().map(|&name| len(name)).sum(),
             AttrData::DenseArray(_, numbers) => 10 + 3 * numbers.len(),
+            AttrData::AffineMap(map) => 20 + 8 * (map.dimensions as usize + map.results.len()),
+            AttrData::AffineSet(set) => 20 + 12 * (set.map.dimensions as usize + set.relations.len()),
             AttrData::Dense(_, bytes) => 10 + bytes.len(),
             AttrData::Sparse { indices, values, .. } => {
                 own_size(cx, Item::Attr(*indices)) + own_size(cx, Item::Attr(*values))

@@ -7,7 +7,8 @@ use crate::text::syntax::floats;
 use crate::text::with_stack;
 
 impl Printer<'_> {
-    pub(super) fn attr(&mut self, attr: Attr) {
+    /// Any attribute.
+    pub fn attr(&mut self, attr: Attr) {
         if !self.use_alias(Item::Attr(attr)) {
             self.spell_attr(attr);
         }
@@ -15,7 +16,7 @@ impl Printer<'_> {
 
     /// An attribute, but an `i64` without its type.
     #[inline]
-    pub(super) fn short_attr(&mut self, attr: Attr) {
+    pub(crate) fn short_attr(&mut self, attr: Attr) {
         match self.cx.attr_data(attr) {
             AttrData::Int(bits, Type::I64) => self.signed(bits.words()[0] as i64),
             _ => self.attr(attr),
@@ -23,7 +24,7 @@ impl Printer<'_> {
     }
 
     /// The attribute itself and not its alias.
-    pub(super) fn spell_attr(&mut self, attr: Attr) {
+    pub(crate) fn spell_attr(&mut self, attr: Attr) {
         if self.out.len() > self.limit {
             return;
         }
@@ -46,7 +47,12 @@ impl Printer<'_> {
             }
             AttrData::Array(items) => with_stack(|| self.enclosed(b"[]", items.iter().copied(), Self::short_attr)),
             AttrData::Dict(entries) => with_stack(|| self.enclosed(b"{}", entries.iter().copied(), Self::short_entry)),
-            AttrData::Dialect(name, parameters) => with_stack(|| self.dialect_attr(*name, parameters)),
+            AttrData::Dialect(name, parameters) => {
+                self.text("#");
+                with_stack(|| self.shaped(*name, self.cx.registry().attribute(self.cx.bytes(*name)), parameters));
+            }
+            AttrData::AffineMap(map) => self.affine_map(map),
+            AttrData::AffineSet(set) => self.affine_set(set),
             AttrData::DenseArray(element, numbers) => self.dense_array(*element, numbers),
             AttrData::Dense(ty, bytes) => self.dense(*ty, bytes),
             &AttrData::Sparse { ty, indices, values } => self.sparse(ty, indices, values),
@@ -76,13 +82,14 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn colon_type(&mut self, ty: Type) {
+    /// ` : type`
+    pub fn colon_type(&mut self, ty: Type) {
         self.text(" : ");
         self.ty(ty);
     }
 
     /// `key = value`, where an `i64` has no type.
-    pub(super) fn short_entry(&mut self, (key, value): (Str, Attr)) {
+    pub(crate) fn short_entry(&mut self, (key, value): (Str, Attr)) {
         self.key(key);
         if value != Attr::UNIT {
             self.text(" = ");
@@ -91,7 +98,7 @@ impl Printer<'_> {
     }
 
     /// An entry in the dictionary of an op or a parameter. MLIR's own are written as MLIR writes them.
-    pub(super) fn entry(&mut self, (key, value): (Str, Attr)) {
+    pub(crate) fn entry(&mut self, (key, value): (Str, Attr)) {
         let name = self.cx.bytes(key);
         if value == Attr::UNIT || name.starts_with(b"rt.") {
             return self.short_entry((key, value));
@@ -108,7 +115,7 @@ impl Printer<'_> {
     }
 
     /// ` {entries}`, unless there are none.
-    pub(super) fn optional_entries(&mut self, entries: impl Iterator<Item = (Str, Attr)>) {
+    pub(crate) fn optional_entries(&mut self, entries: impl Iterator<Item = (Str, Attr)>) {
         let mut entries = entries.peekable();
         if entries.peek().is_some() {
             self.text(" ");
@@ -117,7 +124,7 @@ impl Printer<'_> {
     }
 
     /// A number of a type that is stated elsewhere.
-    pub(super) fn scalar(&mut self, bits: &Int, ty: Type) {
+    pub fn scalar(&mut self, bits: &Int, ty: Type) {
         match *self.cx.type_data(ty) {
             TypeData::Int(1, Signedness::Signless) => self.text(if bits.is_zero() { "false" } else { "true" }),
             TypeData::Int(_, Signedness::Unsigned) => self.magnitude(bits),
@@ -129,7 +136,7 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn signed_int(&mut self, bits: &Int) {
+    pub(crate) fn signed_int(&mut self, bits: &Int) {
         match bits.to_i64() {
             Some(number) => self.signed(number),
             None if bits.is_negative() => {

@@ -1,23 +1,23 @@
-//! `llvm.func` and `func.func`.
+//! The names and signatures that the functions and calls of every dialect share.
 
-use super::Printer;
-use super::op::{Fits, Pending};
-use super::regions::Implied;
-use crate::dialect::enums;
-use crate::ir::{Attr, OpRef, Type, TypeData};
+use std::iter::repeat;
+
+use super::survey::is_dict_list;
+use super::{Fits, Pending, Printer};
+use crate::ir::{Attr, Key, Type, TypeData, key};
 use crate::text::syntax::VALUE_NAME;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     /// ` @name`
-    pub(super) fn symbol_name(&mut self, pending: &mut Pending<'_>) -> Fits {
+    pub fn symbol_name(&mut self, pending: &mut Pending<'_>) -> Fits {
         self.text(" ");
-        pending.take_str("sym_name").map(|name| self.symbol(name))
+        pending.take_str(key::SYM_NAME).map(|name| self.symbol(name))
     }
 
     /// ` @name(%a: i32 {attrs}, ...) -> (i32 {attrs})`, from the op's `function_type`.
-    pub(super) fn signature(&mut self, pending: &mut Pending<'_>) -> Fits {
+    pub fn signature(&mut self, pending: &mut Pending<'_>) -> Fits {
         let (op, body) = (pending.op, pending.op.body());
-        let (inputs, results, variadic) = match self.cx.type_data(pending.take_type("function_type")?) {
+        let (inputs, results, variadic) = match self.cx.type_data(pending.take_type(key::FUNCTION_TYPE)?) {
             TypeData::Func { result: Type::VOID, params, variadic } => (params, &[][..], *variadic),
             TypeData::Func { result, params, variadic } => (params, std::slice::from_ref(result), *variadic),
             TypeData::Function { inputs, results } => (inputs, &**results, false),
@@ -29,9 +29,9 @@ impl Printer<'_> {
         }
         self.symbol_name(pending)?;
         self.text("(");
-        let dicts = self.take_dicts(pending, "arg_attrs", inputs.len());
+        let dicts = self.take_dicts(pending, key::ARG_ATTRS, inputs.len());
         let has_displaced = arguments.into_iter().flatten().any(|&argument| self.names.is_displaced(argument));
-        if has_displaced && pending.get("arg_attrs").is_some() && !pending.is_placed(b"arg_attrs") {
+        if has_displaced && pending.get(key::ARG_ATTRS).is_some() && !pending.is_placed(key::ARG_ATTRS) {
             return None;
         }
         self.separated(inputs.iter().zip(dicts).enumerate(), |printer, (index, (&ty, mut dict))| {
@@ -49,54 +49,25 @@ impl Printer<'_> {
         self.close_parameters(inputs.len(), variadic.then_some("..."));
         if !results.is_empty() {
             self.text(" -> ");
-            let dicts = self.take_dicts(pending, "res_attrs", results.len());
+            let dicts = self.take_dicts(pending, key::RES_ATTRS, results.len());
             self.result_list(results.iter().copied().zip(dicts));
         }
         Some(())
     }
 
-    /// The op's region, unless it is empty.
-    pub(super) fn optional_region(&mut self, op: OpRef<'_>, implied: Implied) {
-        if op.blocks().next().is_some() {
-            self.text(" ");
-            self.region(op.body(), op.regions()[0], implied);
-        }
-    }
-
-    /// ` comdat(@outer::@inner)`, if the op has one.
-    pub(super) fn comdat_reference(&mut self, pending: &mut Pending<'_>) {
-        if let Some(comdat) = pending.take_symbol("comdat") {
-            self.word("comdat");
-            self.enclosed(b"()", [comdat], Self::attr);
-        }
-    }
-
-    pub(super) fn llvm_function(&mut self, pending: &mut Pending<'_>) -> Fits {
+    /// The dictionary of each of `count` arguments or results, then empty ones without end. A list that would not read
+    /// back from those stays in the op's dictionary.
+    pub(crate) fn take_dicts(
+        &self,
+        pending: &mut Pending<'_>,
+        name: Key,
+        count: usize,
+    ) -> impl Iterator<Item = Attr> + use<'a> {
         let cx = self.cx;
-        self.linkage_keywords(pending);
-        self.case_keyword(pending, "CConv", &enums::CALLING_CONVENTION);
-        self.signature(pending)?;
-        let bound = |range: Attr, name| cx.entry(range, name).filter(|&it| cx.attr_type(it) == Some(Type::I32));
-        let bounds = |range| Some([cx.as_i64(bound(range, "minRange")?)?, cx.as_i64(bound(range, "maxRange")?)?]);
-        if let Some(bounds) = pending.take_as("vscale_range", bounds) {
-            self.word("vscale_range");
-            self.enclosed(b"()", bounds, Self::signed);
-        }
-        self.comdat_reference(pending);
-        self.keyword_attrs(pending);
-        self.optional_region(pending.op, Implied::ARGUMENTS);
-        Some(())
-    }
-
-    pub(super) fn func_function(&mut self, pending: &mut Pending<'_>) -> Fits {
-        let keyword =
-            |attr| ["public", "private", "nested"].into_iter().find(|it| self.cx.as_bytes(attr) == Some(it.as_bytes()));
-        if let Some(visibility) = pending.take_as("sym_visibility", keyword) {
-            self.word(visibility);
-        }
-        self.signature(pending)?;
-        self.keyword_attrs(pending);
-        self.optional_region(pending.op, Implied::ARGUMENTS);
-        Some(())
+        let dicts = pending.take_as(name, |list| {
+            let reads_back = |dicts: &&[Attr]| dicts.len() == count && dicts.iter().any(|&it| it != Attr::EMPTY_DICT);
+            Some(cx.items(list)).filter(reads_back).filter(|_| is_dict_list(cx, list))
+        });
+        dicts.unwrap_or_default().iter().copied().chain(repeat(Attr::EMPTY_DICT))
     }
 }

@@ -3,15 +3,14 @@
 use super::Printer;
 use super::op::Pending;
 use super::regions::Implied;
-use crate::dialect::FOREIGN_NAME;
-use crate::ir::{Opcode, Str};
+use crate::ir::def::{Segments, Traits};
+use crate::ir::{FOREIGN_NAME, Key, Opcode, Str, key};
 use crate::text::syntax::flags::Group;
-use crate::text::syntax::segments::Segments;
 use crate::text::syntax::{FOREIGN_PROPERTIES, default_value};
 
 impl Printer<'_> {
     pub(super) fn generic_op(&mut self, pending: &mut Pending<'_>) {
-        let (op, body, segments) = (pending.op, pending.op.body(), Segments::of(pending.op.opcode()));
+        let (op, body, segments) = (pending.op, pending.op.body(), pending.op.opcode().def().segments);
         match pending.take_str(FOREIGN_NAME) {
             Some(name) => self.string(name),
             None => self.quoted(op.opcode().name()),
@@ -24,7 +23,11 @@ impl Printer<'_> {
             self.enclosed(b"[]", op.edges(), |printer, &edge| printer.block_label(body.edge_target(edge)));
         }
         pending.attrs = segments.state(op, pending.attrs);
-        self.properties(pending);
+        if segments == Segments::Sized {
+            self.properties_with(pending, &[], Some(key::OPERAND_SEGMENT_SIZES));
+        } else {
+            self.properties(pending, &[]);
+        }
         if !op.regions().is_empty() {
             self.text(" ");
             self.enclosed(b"()", op.regions(), |printer, &region| printer.region(body, region, Implied::empty()));
@@ -35,8 +38,12 @@ impl Printer<'_> {
         self.function_type(segments.operands(op).map(type_of), op.results().iter().copied().map(type_of));
     }
 
-    /// ` <{…}>`, with the properties that are at their default too. MLIR knows none of an `rt.*` op's.
-    pub(super) fn properties(&mut self, pending: &mut Pending<'_>) {
+    /// ` <{…}>`, with the properties that are at their default too, but not those that are `placed`.
+    pub(super) fn properties(&mut self, pending: &mut Pending<'_>, placed: &[Key]) {
+        self.properties_with(pending, placed, None);
+    }
+
+    fn properties_with(&mut self, pending: &mut Pending<'_>, placed: &[Key], sizes: Option<Key>) {
         let (cx, opcode) = (self.cx, pending.op.opcode());
         if opcode == Opcode::Foreign {
             if let Some(properties) = pending.take(FOREIGN_PROPERTIES) {
@@ -46,17 +53,21 @@ impl Printer<'_> {
             }
             return;
         }
-        if opcode.dialect() == "rt" {
+        if opcode.is(Traits::UNKNOWN_TO_MLIR) {
             return;
         }
         let mut entries: Vec<(Str, _)> = Vec::new();
-        let mut add = |name, value: Option<_>| entries.extend(value.map(|value| (cx.str(name), value)));
-        for property in opcode.def().properties {
-            add(property.name, pending.take(property.name).or_else(|| default_value(cx, property)));
+        let mut add = |key: Key, value: Option<_>| entries.extend(value.map(|value| (cx.str(key.name()), value)));
+        for property in opcode.def().properties.iter().filter(|property| !placed.contains(&property.key)) {
+            add(property.key, pending.take(property.key).or_else(|| default_value(cx, property)));
         }
-        Group::of(opcode).for_each(|group| add(group.property(opcode), group.attr(cx, opcode, pending.flags)));
+        for group in Group::of(opcode) {
+            add(group.property(opcode), group.attr(cx, opcode, pending.flags));
+        }
         pending.flags -= opcode.def().flags;
-        Segments::of(opcode).attribute_names().for_each(|name| add(name, pending.take(name)));
+        for name in opcode.def().segments.attribute_names().chain(sizes) {
+            add(name, pending.take(name));
+        }
         if !entries.is_empty() {
             entries.sort_unstable_by_key(|entry| cx.bytes(entry.0));
             self.text(" <");

@@ -1,7 +1,8 @@
 //! The nodes of the module's `rt.metadata`, written straight from their table.
 
 use super::Printer;
-use crate::dialect::{Enumeration, dwarf};
+use crate::ir::def::Enumeration;
+use crate::ir::metadata::dwarf;
 use crate::ir::metadata::{Field, Identity, Metadata, Node, Rest, Slot};
 
 impl Printer<'_> {
@@ -62,12 +63,6 @@ impl Printer<'_> {
             Field::Constant(attr) => self.short_attr(attr),
             Field::Small(number) => self.unsigned(number),
         }
-    }
-
-    pub(super) fn quoted(&mut self, word: &str) {
-        self.text("\"");
-        self.text(word);
-        self.text("\"");
     }
 
     fn named_number(&mut self, number: u64, cases: &Enumeration) {

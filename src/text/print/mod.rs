@@ -3,46 +3,45 @@
 //! Text goes straight into a buffer of bytes. Most ops repeat an earlier one apart from their values, and are written
 //! from a [`templates`] entry.
 
+mod affine;
 mod aliases;
 mod attributes;
-mod calls;
-mod dialect_attributes;
 mod elements;
 mod file;
 mod format;
 mod functions;
 mod generic;
-mod globals;
-mod high;
-mod instructions;
 mod locations;
 mod metadata;
 mod names;
 mod op;
 mod regions;
+mod shapes;
 mod survey;
 mod templates;
 mod texts;
 mod tokens;
 mod types;
 
-pub(super) use file::module;
-
+pub(super) use self::file::module;
+pub use self::op::{Fits, Pending, have_types};
+pub use self::regions::Implied;
 use super::PrintOptions;
 use crate::ir::{Attr, Context, Type};
 
 /// How many bytes of a type or an attribute a message shows.
 const SHOWN: usize = 1000;
 
-struct Printer<'a> {
-    cx: &'a Context,
+/// Writes dialect text.
+pub struct Printer<'a> {
+    pub(crate) cx: &'a Context,
     options: &'a PrintOptions,
     aliases: &'a aliases::Aliases,
-    out: Vec<u8>,
+    pub(crate) out: Vec<u8>,
     /// Once `out` is longer than this, types and attributes are left out. With no aliases they can be huge.
     limit: usize,
     /// How many regions are open.
-    depth: usize,
+    pub(crate) depth: usize,
     names: names::Names,
     templates: templates::Templates,
     files: locations::Files,
@@ -61,6 +60,11 @@ impl<'a> Printer<'a> {
             templates: Default::default(),
             files: Default::default(),
         }
+    }
+
+    /// The module's types, attributes and strings.
+    pub fn context(&self) -> &'a Context {
+        self.cx
     }
 }
 

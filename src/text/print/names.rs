@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Printer;
 use super::texts::{Span, Texts};
 use super::tokens::append_number;
-use crate::dialect::Traits;
+use crate::ir::def::Traits;
 use crate::ir::{Block, Body, OpRef, Region, Str, Value};
 use crate::text::syntax::words::Named;
 use crate::text::with_stack;
@@ -230,13 +230,13 @@ enum Place {
 impl Printer<'_> {
     /// The label of a value. For an operand, [`Printer::operand`] is faster.
     #[inline]
-    pub(super) fn value(&mut self, value: Value) {
+    pub fn value(&mut self, value: Value) {
         self.templates.stop_recording();
         self.names.write_value(value, &mut self.out);
     }
 
     #[inline]
-    pub(super) fn block_label(&mut self, block: Block) {
+    pub(crate) fn block_label(&mut self, block: Block) {
         match self.names.blocks[block.index()] {
             span if span.is_empty() => self.text("^INVALIDBLOCK"),
             span => self.names.texts.copy(span, &mut self.out),
@@ -245,7 +245,7 @@ impl Printer<'_> {
 
     /// `%a, %b = ` or `%x:2 = `, if there are results.
     #[inline]
-    pub(super) fn result_labels(&mut self, results: &[Value]) {
+    pub(crate) fn result_labels(&mut self, results: &[Value]) {
         match *results {
             [] => return,
             [only] => self.value(only),

@@ -5,69 +5,77 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::dialect::signature::{Repeat, Term};
-use crate::dialect::{Edges, Enumeration, Syntax, Traits};
-use crate::ir::{Attr, AttrData, Block, Flags, OpRef, Opcode, Str, Type};
+use crate::ir::def::{Segments, Traits};
+use crate::ir::{Attr, AttrData, Block, Flags, Key, OpRef, Opcode, Str, Type, Value, key};
+use crate::text::Syntax;
 use crate::text::syntax::flags::{self, Group};
-use crate::text::syntax::format::Format;
 use crate::text::syntax::{BLOCK_NAME, VALUE_NAME};
 
 /// `None` if an op cannot be written in its own syntax, so that it takes the generic form. A writer gives up, if at
 /// all, before it writes a region.
-pub(super) type Fits = Option<()>;
+pub type Fits = Option<()>;
+
+/// Goes on only if some of an op's values have these types, as its parser would take them to.
+pub fn have_types(op: OpRef<'_>, values: &[Value], types: impl IntoIterator<Item = Type>) -> Fits {
+    op.types_of(values).eq(types).then_some(())
+}
 
 /// An op that is being written, and what of it has no place in the text yet.
-pub(super) struct Pending<'b> {
+pub struct Pending<'b> {
+    /// The op.
     pub op: OpRef<'b>,
     /// Its attributes, with any displaced names.
-    pub attrs: Attr,
-    pub flags: Flags,
-    placed: SmallVec<[&'static str; 8]>,
+    pub(super) attrs: Attr,
+    pub(super) flags: Flags,
+    placed: SmallVec<[Key; 4]>,
 }
 
 impl<'b> Pending<'b> {
-    pub(super) fn new(op: OpRef<'b>, attrs: Attr) -> Self {
+    pub(crate) fn new(op: OpRef<'b>, attrs: Attr) -> Self {
         Self { op, attrs, flags: op.flags(), placed: SmallVec::new() }
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<Attr> {
+    /// An attribute, which stays where it is.
+    pub fn get(&self, name: Key) -> Option<Attr> {
         self.op.context().entry(self.attrs, name)
     }
 
     /// An attribute, which from now on stays out of the dictionary.
-    pub(super) fn take(&mut self, name: &'static str) -> Option<Attr> {
+    pub fn take(&mut self, name: Key) -> Option<Attr> {
         self.take_as(name, Some)
     }
 
     /// The same, if `read` accepts it.
-    pub(super) fn take_as<T>(&mut self, name: &'static str, read: impl FnOnce(Attr) -> Option<T>) -> Option<T> {
+    pub fn take_as<T>(&mut self, name: Key, read: impl FnOnce(Attr) -> Option<T>) -> Option<T> {
         let value = read(self.get(name)?)?;
         self.placed.push(name);
         Some(value)
     }
 
-    pub(super) fn take_type(&mut self, name: &'static str) -> Option<Type> {
+    /// The same for a type.
+    pub fn take_type(&mut self, name: Key) -> Option<Type> {
         let cx = self.op.context();
         self.take_as(name, |attr| cx.as_type(attr))
     }
 
-    pub(super) fn take_str(&mut self, name: &'static str) -> Option<Str> {
+    /// The same for a string.
+    pub fn take_str(&mut self, name: Key) -> Option<Str> {
         let cx = self.op.context();
         self.take_as(name, |attr| cx.as_str(attr))
     }
 
     /// `@outer::@inner`
-    pub(super) fn take_symbol(&mut self, name: &'static str) -> Option<Attr> {
+    pub fn take_symbol(&mut self, name: Key) -> Option<Attr> {
         let cx = self.op.context();
         self.take_as(name, |attr| matches!(cx.attr_data(attr), AttrData::Symbol(_)).then_some(attr))
     }
 
-    pub(super) fn is_placed(&self, name: &[u8]) -> bool {
-        self.placed.iter().any(|placed| placed.as_bytes() == name)
+    pub(crate) fn is_placed(&self, name: Key) -> bool {
+        self.placed.contains(&name)
     }
 
     /// Turns the flags that have no place into attributes.
-    pub(super) fn flags_to_attrs(&mut self) {
+    pub(crate) fn flags_to_attrs(&mut self) {
         if self.flags.is_empty() {
             return;
         }
@@ -81,38 +89,29 @@ impl<'b> Pending<'b> {
     }
 
     /// The entries of the op's dictionary.
-    pub(super) fn rest(&mut self) -> impl Iterator<Item = (Str, Attr)> + Clone {
+    pub(crate) fn rest(&mut self) -> impl Iterator<Item = (Str, Attr)> + Clone {
         self.flags_to_attrs();
         let (cx, pending) = (self.op.context(), &*self);
-        cx.entries(self.attrs).iter().copied().filter(move |entry| !pending.is_placed(cx.bytes(entry.0)))
+        cx.entries(self.attrs)
+            .iter()
+            .copied()
+            .filter(move |entry| !pending.placed.iter().any(|key| key.name().as_bytes() == cx.bytes(entry.0)))
     }
 }
 
 /// Whether an op has as many of each part as its table entry says.
 fn has_its_parts(op: OpRef<'_>) -> bool {
-    let allows = |terms: &[(Term, Repeat)], count: usize| match terms.last() {
-        Some((_, Repeat::Many)) => count + 1 >= terms.len(),
-        Some((_, Repeat::Optional)) if count + 1 == terms.len() => true,
-        _ => count == terms.len(),
-    };
-    let (def, signature) = (op.opcode().def(), op.opcode().signature());
-    let has_edges = match def.edges {
-        Edges::Exactly(count) => op.edges().len() == count.into(),
-        Edges::AtLeast(count) => op.edges().len() >= count.into(),
-    };
-    has_edges
-        && op.regions().len() == def.regions.into()
-        && allows(&signature.operands, op.operands().len())
-        && allows(&signature.results, op.results().len())
+    let def = op.opcode().def();
+    def.edges.allows(op.edges().len()) && def.regions.allows(op.regions().len()) && op.check_counts().is_ok()
 }
 
 impl Printer<'_> {
     /// An op on a line of its own, with the name of the block `displaced`.
-    pub(super) fn op(&mut self, op: OpRef<'_>, displaced: Option<Block>) {
+    pub(crate) fn op(&mut self, op: OpRef<'_>, displaced: Option<Block>) {
         let (body, results) = (op.body(), op.results());
         let (mut attrs, mut loc) = (op.attrs(), op.loc());
         match results.first().filter(|&&result| self.names.is_displaced(result)) {
-            Some(&result) if op.opcode() == Opcode::LandingPad => loc = self.named_loc(body, result, loc),
+            Some(&result) if op.is(Traits::NAME_IN_LOCATION) => loc = self.named_loc(body, result, loc),
             Some(&result) => attrs = self.with_name(attrs, VALUE_NAME, body.value_name(result)),
             None => {}
         }
@@ -129,18 +128,26 @@ impl Printer<'_> {
         self.trailing_loc(loc);
     }
 
-    pub(super) fn with_name(&self, dict: Attr, key: &str, name: Str) -> Attr {
+    pub(crate) fn with_name(&self, dict: Attr, key: Key, name: Str) -> Attr {
         self.cx.with_entry(dict, key, Some(self.cx.attr(AttrData::String(name))))
     }
 
     #[inline(never)]
     fn operation(&mut self, op: OpRef<'_>, attrs: Attr) {
-        if !self.options.generic && op.opcode().def().syntax != Syntax::Generic && has_its_parts(op) {
+        let (def, syntax) = (op.opcode().def(), op.opcode().def().hook::<Syntax>());
+        let is_for_mlir = !self.options.generic && !op.is(Traits::UNKNOWN_TO_MLIR);
+        if is_for_mlir && (syntax.is_some() || def.format.is_some()) && has_its_parts(op) {
             let (start, pending) = (self.out.len(), &mut Pending::new(op, attrs));
+            if !op.opcode().has_repeatable_text() {
+                self.templates.stop_recording();
+            }
+            if def.segments == Segments::Sized {
+                pending.take(key::OPERAND_SEGMENT_SIZES);
+            }
             self.text(if op.opcode() == Opcode::Module { "module" } else { op.opcode().name() });
-            let fits = match Format::of(op.opcode()) {
-                Some(format) => self.formatted_op(pending, format),
-                None => self.custom_op(pending),
+            let fits = match syntax {
+                Some(syntax) => (syntax.print)(self, pending),
+                None => op.opcode().format().and_then(|format| self.formatted_op(pending, format)),
             };
             match fits {
                 Some(()) => return,
@@ -150,74 +157,49 @@ impl Printer<'_> {
         self.generic_op(&mut Pending::new(op, attrs));
     }
 
-    /// What follows the op's name. The op has as many operands, results, successors and regions as it should.
-    fn custom_op(&mut self, pending: &mut Pending<'_>) -> Fits {
-        match pending.op.opcode() {
-            Opcode::Gep => self.gep(pending),
-            Opcode::Alloca => self.alloca(pending),
-            Opcode::Call | Opcode::Invoke => self.call(pending),
-            Opcode::CallIntrinsic => self.call_intrinsic(pending),
-            Opcode::Assume => self.assume(pending),
-            Opcode::Switch => self.switch(pending),
-            Opcode::IndirectBr => self.indirect_branch(pending),
-            Opcode::LandingPad => self.landing_pad(pending),
-            Opcode::Func => self.llvm_function(pending),
-            Opcode::FuncFunc => self.func_function(pending),
-            Opcode::Global => self.global(pending),
-            Opcode::Alias => self.alias(pending),
-            Opcode::IFunc => self.ifunc(pending),
-            Opcode::Comdat => self.comdat(pending),
-            Opcode::Module => self.inner_module(pending),
-            Opcode::ArithConstant => self.arith_constant(pending),
-            _ => self.high_op(pending),
-        }
-    }
-
     /// ` {attrs}`, for what has no other place.
-    pub(super) fn dict(&mut self, pending: &mut Pending<'_>) {
+    pub fn dict(&mut self, pending: &mut Pending<'_>) {
         self.optional_entries(pending.rest());
     }
 
+    /// ` {attrs} : `
+    pub fn attrs_and_colon(&mut self, pending: &mut Pending<'_>) {
+        self.dict(pending);
+        self.text(" : ");
+    }
+
     /// ` attributes {attrs}`, unless there are none.
-    pub(super) fn keyword_attrs(&mut self, pending: &mut Pending<'_>) {
+    pub fn keyword_attrs(&mut self, pending: &mut Pending<'_>) {
         if pending.rest().next().is_some() {
             self.word("attributes");
             self.dict(pending);
         }
     }
 
-    /// ` keyword`, if the op has a unit property.
-    pub(super) fn unit_keyword(&mut self, pending: &mut Pending<'_>, keyword: &str, property: &'static str) {
-        if pending.take_as(property, |attr| (attr == Attr::UNIT).then_some(())).is_some() {
-            self.word(keyword);
-        }
-    }
-
-    /// ` case`, if the op has a property.
-    pub(super) fn case_keyword(&mut self, pending: &mut Pending<'_>, property: &'static str, cases: &Enumeration) {
-        let keyword = pending.take_as(property, |attr| cases.keyword(cases.read(self.cx, attr)?));
-        keyword.into_iter().filter(|keyword| !keyword.is_empty()).for_each(|keyword| self.word(keyword));
-    }
-
     /// `%a, %b`
-    pub(super) fn operands(&mut self, op: OpRef<'_>, range: Range<usize>) {
+    pub fn operands(&mut self, op: OpRef<'_>, range: Range<usize>) {
         self.separated(range, |printer, index| printer.operand(op, index));
     }
 
+    /// The same in a pair of brackets, such as `b"()"`.
+    pub fn enclosed_operands(&mut self, pair: &[u8; 2], op: OpRef<'_>, range: Range<usize>) {
+        self.enclosed(pair, range, |printer, index| printer.operand(op, index));
+    }
+
     /// `i32, f32`
-    pub(super) fn operand_types(&mut self, op: OpRef<'_>, range: Range<usize>) {
+    pub fn operand_types(&mut self, op: OpRef<'_>, range: Range<usize>) {
         self.types(range.map(|index| op.operand_type(index)));
     }
 
     /// `%a, %b : i32, f32`, or nothing.
-    pub(super) fn typed_operands(&mut self, op: OpRef<'_>, range: Range<usize>) {
+    pub fn typed_operands(&mut self, op: OpRef<'_>, range: Range<usize>) {
         self.operands(op, range.clone());
         self.text(if range.is_empty() { "" } else { " : " });
         self.operand_types(op, range);
     }
 
     /// `(operand types) -> result types`
-    pub(super) fn op_type(&mut self, op: OpRef<'_>) {
+    pub fn op_type(&mut self, op: OpRef<'_>) {
         let type_of = |&value| op.body().value_type(value);
         self.function_type(op.operands().iter().map(type_of), op.results().iter().map(type_of));
     }

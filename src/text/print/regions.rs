@@ -1,14 +1,15 @@
 //! Regions and blocks.
 
 use super::Printer;
-use crate::ir::{Attr, Block, Body, Edge, Loc, Op, Region, Str, Value};
+use crate::ir::def::Traits;
+use crate::ir::{Attr, Block, Body, Edge, Loc, Op, OpRef, Region, Str, Value};
 use crate::text::syntax::NAME_FIELD;
 use crate::text::with_stack;
 
 bitflags::bitflags! {
     /// What an op's own syntax says about its region, so that the region leaves it out.
     #[derive(Clone, Copy)]
-    pub(super) struct Implied: u8 {
+    pub struct Implied: u8 {
         /// The arguments of the first block.
         const ARGUMENTS = 1 << 0;
         /// That there is a first block, even if it is empty.
@@ -20,7 +21,7 @@ bitflags::bitflags! {
 
 impl Printer<'_> {
     /// `{ … }`
-    pub(super) fn region(&mut self, body: &Body, region: Region, implied: Implied) {
+    pub fn region(&mut self, body: &Body, region: Region, implied: Implied) {
         self.templates.stop_recording();
         self.text("{");
         with_stack(|| {
@@ -35,6 +36,37 @@ impl Printer<'_> {
         });
         self.new_line();
         self.text("}");
+    }
+
+    /// `{ … }` for the op's region at `position`, without what its definition implies either.
+    pub fn numbered_region(&mut self, op: OpRef<'_>, position: usize, mut implied: Implied) {
+        let (body, region) = (op.body(), op.regions()[position]);
+        let only = body.entry_block(region).filter(|&entry| body.next_block(entry).is_none());
+        let last = only.and_then(|block| body.last_op(block)).map(|last| body.op(last).opcode());
+        if last.is_some() && last == op.opcode().def().implicit_terminator {
+            implied |= Implied::BLOCK | Implied::TERMINATOR;
+        }
+        if op.is(Traits::SYMBOL_TABLE) {
+            implied |= Implied::BLOCK;
+        }
+        self.region(body, region, implied);
+    }
+
+    /// The op's region, unless it is empty.
+    pub fn optional_region(&mut self, op: OpRef<'_>, implied: Implied) {
+        if op.blocks().next().is_some() {
+            self.text(" ");
+            self.region(op.body(), op.regions()[0], implied);
+        }
+    }
+
+    /// `(%name = %initial, …)`
+    pub fn assignments(&mut self, names: &[Value], initial: &[Value]) {
+        self.enclosed(b"()", names.iter().zip(initial), |printer, (&name, &initial)| {
+            printer.value(name);
+            printer.text(" = ");
+            printer.value(initial);
+        });
     }
 
     fn entry_block(&mut self, body: &Body, block: Block, implied: Implied) {
@@ -72,7 +104,7 @@ impl Printer<'_> {
     }
 
     /// `%a: i32 loc(…)`
-    pub(super) fn argument(&mut self, body: &Body, argument: Value) {
+    pub fn argument(&mut self, body: &Body, argument: Value) {
         self.value(argument);
         self.text(": ");
         self.ty(body.value_type(argument));

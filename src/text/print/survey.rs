@@ -41,6 +41,9 @@ impl Item {
                     all(&[], space.as_slice(), &[]);
                 }
                 TypeData::Tensor { element, encoding, .. } => all(&[*element], encoding.as_slice(), &[]),
+                TypeData::Dialect { parameters, .. } => {
+                    parameters.iter().for_each(|it| all(&[], values(cx, &it.1), &[]))
+                }
                 _ => {}
             },
             Self::Attr(attr) => match cx.attr_data(attr) {
@@ -52,15 +55,7 @@ impl Item {
                 }
                 AttrData::Array(items) => all(&[], items, &[]),
                 AttrData::Dict(entries) => entries.iter().for_each(|entry| all(&[], &[entry.1], &[])),
-                AttrData::Dialect(_, entries) => {
-                    // No alias can stand for a list of parameters.
-                    for (_, value) in entries {
-                        match cx.attr_data(*value) {
-                            AttrData::Array(items) => all(&[], items, &[]),
-                            _ => all(&[], std::slice::from_ref(value), &[]),
-                        }
-                    }
-                }
+                AttrData::Dialect(_, parameters) => parameters.iter().for_each(|it| all(&[], values(cx, &it.1), &[])),
                 AttrData::Distinct(_, inner) => all(&[], &[*inner], &[]),
                 AttrData::Loc(loc) => all(&[], &[], &[*loc]),
                 _ => {}
@@ -73,6 +68,14 @@ impl Item {
                 _ => {}
             },
         }
+    }
+}
+
+/// A parameter of a dialect's type or attribute, or its items: no alias can stand for a list of those.
+fn values<'a>(cx: &'a Context, parameter: &'a Attr) -> &'a [Attr] {
+    match cx.attr_data(*parameter) {
+        AttrData::Array(items) => items,
+        _ => std::slice::from_ref(parameter),
     }
 }
 

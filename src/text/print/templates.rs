@@ -1,7 +1,7 @@
 //! The text of ops that were written before, with holes for their operands and successors.
 //!
-//! An op's text depends only on its opcode, attributes, flags and types, so those are the key. The first op with a key
-//! is written in the ordinary way while its holes are noted. Writing a value in any other way than as a hole, or
+//! If its definition says so, an op's text depends only on its opcode, attributes, flags and types, so those are the
+//! key. The first op with a key is written in the ordinary way while its holes are noted. Writing a value in any other way than as a hole, or
 //! writing a region, keeps that text from becoming a template.
 
 use std::hash::BuildHasher;
@@ -53,10 +53,10 @@ impl Templates {
     fn find(&mut self, op: OpRef<'_>, attrs: Attr) -> Option<usize> {
         let (body, results) = (op.body(), op.results());
         let head = [
-            op.opcode().index() as u32 | op.flags().bits() << 16,
+            op.opcode().bits(),
             attrs.0,
             results.len() as u32,
-            op.edges().len() as u32,
+            op.flags().bits() | (op.edges().len().min(LONGEST) as u32) << 20,
         ];
         self.key.clear();
         self.key.extend_from_slice(&head);
@@ -91,13 +91,13 @@ impl Templates {
     }
 }
 
-// The key holds an opcode and flags in one word.
-const _: () = assert!(crate::ir::Flags::all().bits() < 1 << 16);
+// The key holds the flags and the number of successors in one word. No kept text has room for more successors.
+const _: () = assert!(crate::ir::Flags::all().bits() < 1 << 20 && LONGEST < 1 << 12);
 
 impl Printer<'_> {
     /// Writes an op from its template if there is one, and otherwise with `write`.
     #[inline]
-    pub(super) fn templated(&mut self, op: OpRef<'_>, attrs: Attr, write: impl FnOnce(&mut Self)) {
+    pub(crate) fn templated(&mut self, op: OpRef<'_>, attrs: Attr, write: impl FnOnce(&mut Self)) {
         let Some(mut step) = self.templates.find(op, attrs) else {
             let start = self.out.len();
             self.templates.holes.clear();
@@ -130,18 +130,24 @@ impl Printer<'_> {
         }
     }
 
+    /// Keeps the op at hand from becoming a template.
+    pub(crate) fn stop_recording(&mut self) {
+        self.templates.stop_recording();
+    }
+
     /// Takes back the text from `start` on.
-    pub(super) fn rewind(&mut self, start: usize) {
+    pub(crate) fn rewind(&mut self, start: usize) {
         self.out.truncate(start);
         self.templates.stop_recording();
     }
 
-    pub(super) fn operand(&mut self, op: OpRef<'_>, index: usize) {
+    /// The name of one operand.
+    pub fn operand(&mut self, op: OpRef<'_>, index: usize) {
         self.hole(Hole::Operand(index as u32), |printer| printer.value(op.operands()[index]));
     }
 
     /// `^name` or `^name(%a : i32)`
-    pub(super) fn successor(&mut self, op: OpRef<'_>, index: usize) {
+    pub fn successor(&mut self, op: OpRef<'_>, index: usize) {
         self.hole(Hole::Successor(index as u32), |printer| printer.edge(op.body(), op.edges()[index]));
     }
 }

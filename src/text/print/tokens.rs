@@ -46,40 +46,50 @@ pub(super) fn append_string(out: &mut Vec<u8>, mut bytes: &[u8]) {
 }
 
 impl Printer<'_> {
+    /// Text as it is.
     #[inline]
-    pub(super) fn text(&mut self, text: &str) {
+    pub fn text(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
 
     /// A space, then `word`.
-    pub(super) fn word(&mut self, word: &str) {
+    pub fn word(&mut self, word: &str) {
         self.text(" ");
         self.text(word);
     }
 
     /// An interned string as it is.
-    pub(super) fn raw(&mut self, text: Str) {
+    pub(crate) fn raw(&mut self, text: Str) {
         self.out.extend_from_slice(self.cx.bytes(text));
     }
 
     #[inline]
-    pub(super) fn unsigned(&mut self, number: impl Into<u64>) {
+    pub(crate) fn unsigned(&mut self, number: impl Into<u64>) {
         append_number(&mut self.out, number.into());
     }
 
-    pub(super) fn signed(&mut self, number: i64) {
+    /// A number.
+    pub fn signed(&mut self, number: i64) {
         if number < 0 {
             self.text("-");
         }
         self.unsigned(number.unsigned_abs());
     }
 
-    pub(super) fn string(&mut self, string: Str) {
+    /// A string, in quotes and with escapes.
+    pub fn string(&mut self, string: Str) {
         append_string(&mut self.out, self.cx.bytes(string));
     }
 
+    /// A word that needs no escapes, in quotes.
+    pub fn quoted(&mut self, word: &str) {
+        self.text("\"");
+        self.text(word);
+        self.text("\"");
+    }
+
     /// A bare word if `key` is one, or else a string.
-    pub(super) fn key(&mut self, key: Str) {
+    pub fn key(&mut self, key: Str) {
         match self.cx.bytes(key) {
             word if words::is_word(word) => self.out.extend_from_slice(word),
             other => append_string(&mut self.out, other),
@@ -87,14 +97,14 @@ impl Printer<'_> {
     }
 
     /// `@name` or `@"any name"`
-    pub(super) fn symbol(&mut self, name: Str) {
+    pub fn symbol(&mut self, name: Str) {
         self.text("@");
         self.key(name);
     }
 
     /// Items with commas between them.
     #[inline]
-    pub(super) fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut item: impl FnMut(&mut Self, T)) {
+    pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut item: impl FnMut(&mut Self, T)) {
         for (index, next) in items.into_iter().enumerate() {
             if index > 0 {
                 self.text(", ");
@@ -105,12 +115,7 @@ impl Printer<'_> {
 
     /// The same in a pair of brackets, such as `b"()"`.
     #[inline]
-    pub(super) fn enclosed<T>(
-        &mut self,
-        pair: &[u8; 2],
-        items: impl IntoIterator<Item = T>,
-        item: impl FnMut(&mut Self, T),
-    ) {
+    pub fn enclosed<T>(&mut self, pair: &[u8; 2], items: impl IntoIterator<Item = T>, item: impl FnMut(&mut Self, T)) {
         self.out.push(pair[0]);
         self.separated(items, item);
         self.out.push(pair[1]);
@@ -118,13 +123,13 @@ impl Printer<'_> {
 
     /// Starts a line, indented for the open regions.
     #[inline]
-    pub(super) fn new_line(&mut self) {
+    pub fn new_line(&mut self) {
         self.line_at(self.depth);
     }
 
     /// Indentation stops growing at some depth, so that the text stays linear in the number of ops.
     #[inline]
-    pub(super) fn line_at(&mut self, depth: usize) {
+    pub(crate) fn line_at(&mut self, depth: usize) {
         const LINE: &[u8; 32] = b"\n                               ";
         append_start(&mut self.out, LINE, 1 + 2 * depth.min(15));
     }

@@ -9,8 +9,9 @@ use crate::text::with_stack;
 const LLVM_PREFIX: &str = "!llvm.";
 
 impl Printer<'_> {
+    /// Any type.
     #[inline]
-    pub(super) fn ty(&mut self, ty: Type) {
+    pub fn ty(&mut self, ty: Type) {
         if !self.use_alias(Item::Type(ty)) {
             self.spell_type(ty, LLVM_PREFIX);
         }
@@ -24,29 +25,26 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn types(&mut self, types: impl IntoIterator<Item = Type>) {
+    /// `i32, f32`
+    pub fn types(&mut self, types: impl IntoIterator<Item = Type>) {
         self.separated(types, Self::ty);
     }
 
     /// `(i32, f32) -> i1`
-    pub(super) fn function_type(
-        &mut self,
-        inputs: impl IntoIterator<Item = Type>,
-        results: impl IntoIterator<Item = Type>,
-    ) {
+    pub fn function_type(&mut self, inputs: impl IntoIterator<Item = Type>, results: impl IntoIterator<Item = Type>) {
         self.enclosed(b"()", inputs, Self::ty);
         self.text(" -> ");
         self.result_list(results.into_iter().map(|ty| (ty, Attr::EMPTY_DICT)));
     }
 
     /// `i32 {attrs}`
-    pub(super) fn attributed_type(&mut self, (ty, dict): (Type, Attr)) {
+    pub(crate) fn attributed_type(&mut self, (ty, dict): (Type, Attr)) {
         self.ty(ty);
         self.optional_entries(self.cx.entries(dict).iter().copied());
     }
 
     /// `i32` or `(i32 {attrs}, f32)`, after an arrow.
-    pub(super) fn result_list(&mut self, results: impl IntoIterator<Item = (Type, Attr)>) {
+    pub(crate) fn result_list(&mut self, results: impl IntoIterator<Item = (Type, Attr)>) {
         let mut results = results.into_iter().peekable();
         match (results.next(), results.peek()) {
             (Some((ty, Attr::EMPTY_DICT)), None) if !matches!(self.cx.type_data(ty), TypeData::Function { .. }) => {
@@ -57,7 +55,7 @@ impl Printer<'_> {
     }
 
     /// The type itself and not its alias, with `prefix` before one of the LLVM dialect.
-    pub(super) fn spell_type(&mut self, ty: Type, prefix: &str) {
+    pub(crate) fn spell_type(&mut self, ty: Type, prefix: &str) {
         if self.out.len() <= self.limit {
             with_stack(|| self.type_data(self.cx.type_data(ty), prefix));
         }
@@ -81,6 +79,10 @@ impl Printer<'_> {
             TypeData::None => self.text("none"),
             TypeData::Float(kind) => self.text(kind.name()),
             TypeData::Foreign(text) => self.raw(*text),
+            TypeData::Dialect { name, parameters } => {
+                self.text("!");
+                self.shaped(*name, self.cx.registry().ty(self.cx.bytes(*name)), parameters);
+            }
             TypeData::Function { inputs, results } => {
                 self.function_type(inputs.iter().copied(), results.iter().copied())
             }
@@ -131,7 +133,7 @@ impl Printer<'_> {
     }
 
     /// A number, or `?`.
-    pub(super) fn size(&mut self, size: Option<i64>) {
+    pub(crate) fn size(&mut self, size: Option<i64>) {
         match size {
             Some(size) => self.signed(size),
             None => self.text("?"),
@@ -188,7 +190,7 @@ impl Printer<'_> {
     }
 
     /// Ends a list of `count` parameters, after `last` if there is one.
-    pub(super) fn close_parameters(&mut self, count: usize, last: Option<&str>) {
+    pub(crate) fn close_parameters(&mut self, count: usize, last: Option<&str>) {
         if let Some(last) = last {
             self.text(if count > 0 { ", " } else { "" });
             self.text(last);

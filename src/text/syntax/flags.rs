@@ -1,7 +1,7 @@
 //! An op's flags as attributes: MLIR's properties where it has them, and `rt.<flag>` for the rest.
 
-use crate::dialect::{Enumeration, enums};
-use crate::ir::{Attr, Context, Flags, Opcode, Type};
+use crate::ir::def::Enumeration;
+use crate::ir::{Attr, Context, FAST_MATH, Flags, Key, OVERFLOW, Opcode, Type, key};
 
 /// In the order in which they are written. A flag comes before those that it includes.
 pub(in crate::text) const NAMES: &[(&str, Flags)] = &[
@@ -42,22 +42,23 @@ pub(in crate::text) enum Group {
     Overflow,
     Gep,
     /// One flag, and the name of its unit property.
-    Single(Flags, &'static str),
+    Single(Flags, Key),
 }
 
 const GROUPS: &[Group] = &[
     Group::FastMath,
     Group::Overflow,
     Group::Gep,
-    Group::Single(Flags::EXACT, "isExact"),
-    Group::Single(Flags::DISJOINT, "isDisjoint"),
-    Group::Single(Flags::NNEG, "nonNeg"),
+    Group::Single(Flags::EXACT, Key::new("isExact")),
+    Group::Single(Flags::DISJOINT, Key::new("isDisjoint")),
+    Group::Single(Flags::NNEG, Key::new("nonNeg")),
 ];
 
 impl Group {
     /// The groups that MLIR's definition of an op has.
     pub(in crate::text) fn of(opcode: Opcode) -> impl Iterator<Item = Self> {
-        GROUPS.iter().copied().filter(move |group| opcode.def().flags.contains(group.mask()))
+        let flags = opcode.def().flags;
+        GROUPS.iter().copied().filter(move |group| flags.contains(group.mask()))
     }
 
     pub(in crate::text) fn mask(self) -> Flags {
@@ -69,12 +70,11 @@ impl Group {
         }
     }
 
-    pub(in crate::text) fn property(self, opcode: Opcode) -> &'static str {
+    pub(in crate::text) fn property(self, opcode: Opcode) -> Key {
         match self {
-            Self::FastMath if opcode.is_llvm() => "fastmathFlags",
-            Self::FastMath => "fastmath",
-            Self::Overflow => "overflowFlags",
-            Self::Gep => "noWrapFlags",
+            Self::FastMath => opcode.owner().flags.fast_math,
+            Self::Overflow => const { Key::new("overflowFlags") },
+            Self::Gep => const { Key::new("noWrapFlags") },
             Self::Single(_, name) => name,
         }
     }
@@ -82,8 +82,8 @@ impl Group {
     /// For a group that is written as `word<a, b>`, the word and the cases.
     pub(in crate::text) fn list(self) -> Option<(&'static str, &'static Enumeration)> {
         match self {
-            Self::FastMath => Some(("fastmath", &enums::FAST_MATH)),
-            Self::Overflow => Some(("overflow", &enums::OVERFLOW)),
+            Self::FastMath => Some(("fastmath", &FAST_MATH)),
+            Self::Overflow => Some(("overflow", &OVERFLOW)),
             _ => None,
         }
     }
@@ -107,24 +107,27 @@ impl Group {
     /// The value of the property; `None` where MLIR leaves it out.
     pub(in crate::text) fn attr(self, cx: &Context, opcode: Opcode, flags: Flags) -> Option<Attr> {
         let bits = self.to_bits(flags);
-        match (self, self.list()) {
-            (Self::Single(..), _) => (bits != 0).then_some(Attr::UNIT),
-            (_, Some((word, cases))) if self == Self::FastMath || !opcode.is_llvm() => {
-                let value = cases.keywords(bits).filter(|_| bits != 0).map(|words| ("value", cx.keyword_attr(&words)));
-                Some(cx.dialect_attr(&format!("{}.{word}", opcode.dialect()), value))
+        let spelling = opcode.owner().flags;
+        let name = if self == Self::FastMath { spelling.fast_math_attr } else { spelling.overflow_attr };
+        match (self, self.list(), name) {
+            (Self::Single(..), ..) => (bits != 0).then_some(Attr::UNIT),
+            (_, Some((_, cases)), Some(name)) => {
+                let value =
+                    cases.keywords(bits).filter(|_| bits != 0).map(|words| (key::VALUE, cx.keyword_attr(&words)));
+                Some(cx.dialect_attr(name, value))
             }
             _ => Some(cx.int_attr(Type::I32, bits)),
         }
     }
 
     /// The flags in a value of the property, if it is one.
-    pub(in crate::text) fn read(self, cx: &Context, attr: Attr) -> Option<Flags> {
+    pub(in crate::text) fn read(self, cx: &Context, opcode: Opcode, attr: Attr) -> Option<Flags> {
         let bits = match (self, self.list(), cx.dialect_attr_name(attr)) {
             (Self::Single(..), ..) => (attr == Attr::UNIT).then_some(1)?,
             (_, Some((word, cases)), Some(name)) if name.ends_with(word) => {
-                cx.entry(attr, "value").map_or(Some(0), |words| cases.bits(cx.as_bytes(words)?))?
+                cx.entry(attr, key::VALUE).map_or(Some(0), |words| cases.bits(cx.as_bytes(words)?))?
             }
-            (Self::FastMath, ..) => return None,
+            (Self::FastMath, ..) if opcode.owner().flags.fast_math_attr.is_some() => return None,
             _ => cx.as_i64(attr)?,
         };
         Some(self.flags(bits)).filter(|&flags| self.to_bits(flags) == bits)

@@ -2,20 +2,19 @@
 
 pub(super) mod flags;
 pub(super) mod floats;
-pub(super) mod format;
 pub(super) mod segments;
 pub(super) mod words;
 
-use crate::dialect::{Kind, Presence, Property};
-use crate::ir::{Attr, Context, Type, TypeData};
+use crate::ir::def::{Kind, Presence, Property};
+use crate::ir::{Attr, Context, Key, OpRef, Type, TypeData};
 
 /// The attribute that holds the properties of an op of an unknown dialect.
-pub(super) const FOREIGN_PROPERTIES: &str = "<properties>";
+pub(super) const FOREIGN_PROPERTIES: Key = Key::new("<properties>");
 
 /// Where a name goes that MLIR cannot spell: on an op or parameter, in a location, on a block's terminator.
-pub(super) const VALUE_NAME: &str = "rt.name";
-pub(super) const NAME_FIELD: &str = "name";
-pub(super) const BLOCK_NAME: &str = "rt.block_name";
+pub(super) const VALUE_NAME: Key = Key::new("rt.name");
+pub(super) const NAME_FIELD: Key = Key::new("name");
+pub(super) const BLOCK_NAME: Key = Key::new("rt.block_name");
 
 /// The module's attribute that holds the metadata table.
 pub(super) const METADATA: &str = "rt.metadata";
@@ -34,11 +33,20 @@ pub(super) const LLVM_WORD_TYPES: &[(&str, TypeData)] = &[
 pub(super) fn default_value(cx: &Context, property: &Property) -> Option<Attr> {
     match property.kind {
         _ if property.presence != Presence::Defaulted => None,
+        _ if let Some(text) = property.default => Some(cx.defined_attr(text)),
         Kind::Int(width) => Some(cx.int_attr(cx.int_type(width), 0)),
         Kind::Numbers(width) => Some(cx.dense_array_attr(cx.int_type(width), [])),
         Kind::Enum(cases) => cases.attr(cx, 0),
-        Kind::Dialect(name) => Some(cx.dialect_attr(name, [])),
+        Kind::Dialect(name) => Some(cx.bare_attr(name)),
+        Kind::ArrayOf(_) => Some(cx.array_attr([])),
         _ => None,
+    }
+}
+
+impl OpRef<'_> {
+    /// An attribute or, for a property that is absent because it has its default value, that value.
+    pub fn attr_or_default(self, key: Key) -> Option<Attr> {
+        self.attr(key).or_else(|| default_value(self.context(), self.opcode().def().property(key.name().as_bytes())?))
     }
 }
 

@@ -1,13 +1,20 @@
 //! Generating types, attributes, locations and metadata.
 
 use super::Generator;
-use crate::dialect::attributes::{Holds, Layout, Shape};
-use crate::dialect::{Enumeration, Presence};
+use crate::ir::def::shape::{Holds, Layout};
+use crate::ir::def::{Enumeration, Presence, Registry, Shape};
 use crate::ir::metadata::{Class, Field, Identity, Metadata, Node, Rest, Slot};
 use crate::ir::{Attr, AttrData, FilePosition, FloatKind, Int, Loc, LocData, Signedness, Str, Type, TypeData};
 
 const STRINGS: &[&[u8]] =
     &[b"x", b"a.b", b"7", b"arg1", b"bb2", b"two words", b"\"%\\\n\t\0\xFF", b"-", b"} // loc(", "größe".as_bytes()];
+
+/// The attributes that are generated.
+fn shapes() -> impl Iterator<Item = &'static Shape> {
+    let dialects =
+        Registry::standard().dialects().filter(|dialect| ["llvm", "arith", "dlti"].contains(&dialect.name()));
+    dialects.flat_map(|dialect| dialect.attributes())
+}
 
 impl Generator {
     pub(super) fn string(&mut self) -> Str {
@@ -133,7 +140,7 @@ impl Generator {
             11 => AttrData::Loc(self.loc(depth - 1)),
             12 => AttrData::Strided { strides: [None, Some(-1)].into(), offset: self.pick(&[None, Some(0), Some(3)]) },
             _ => {
-                let name = self.pick(&Shape::names().collect::<Vec<_>>());
+                let name = self.pick(&shapes().map(|shape| shape.name).collect::<Vec<_>>());
                 self.cx.clone().attr_data(self.dialect_attr(name, depth - 1)).clone()
             }
         };
@@ -143,10 +150,12 @@ impl Generator {
 
     /// An attribute with parameters as its row in the table describes them.
     pub(super) fn dialect_attr(&mut self, name: &str, depth: usize) -> Attr {
-        let (cx, shape) = (self.cx.clone(), Shape::find(name.as_bytes()).unwrap());
-        match shape.layout {
-            Layout::Range => return cx.dialect_attr(name, ["lower", "upper"].map(|it| (it, self.number(Type::I8)))),
-            Layout::Expression => {
+        let (cx, shape) = (self.cx.clone(), self.cx.registry().attribute(name.as_bytes()).unwrap());
+        match name {
+            "llvm.constant_range" => {
+                return cx.dialect_attr(name, ["lower", "upper"].map(|it| (it, self.number(Type::I8))));
+            }
+            "llvm.di_expression" => {
                 let parts = [
                     ("opcode", cx.keyword_attr("DW_OP_constu")),
                     ("arguments", cx.array_attr([self.number(Type::I64)])),
@@ -156,7 +165,7 @@ impl Generator {
                     [("operations", cx.array_attr([cx.dialect_attr("llvm.di_expression_elem", parts)]))],
                 );
             }
-            Layout::Entries => {
+            _ if matches!(shape.style.layout, Layout::Custom(_)) => {
                 let entry = cx
                     .dialect_attr("dlti.dl_entry", [("key", cx.type_attr(self.llvm_type(1))), ("value", self.attr(0))]);
                 return cx.dialect_attr(name, [("entries", cx.array_attr([entry]))]);
@@ -191,12 +200,12 @@ impl Generator {
             Holds::Bits(cases, _) => cx.keyword_attr(&cases.keywords(self.case(cases) | self.case(cases)).unwrap()),
             Holds::Of(name) => self.dialect_attr(name, depth),
             Holds::Member(family) => {
-                let is_member = |name: &&str| Shape::find(name.as_bytes()).unwrap().family.contains(family);
-                let members: Vec<_> = Shape::names().filter(is_member).collect();
+                let is_member = |shape: &&Shape| shape.style.families & family.bits == family.bits;
+                let members: Vec<_> = shapes().filter(is_member).map(|shape| shape.name).collect();
                 let name = if depth == 0 { members[0] } else { self.pick(&members) };
                 self.dialect_attr(name, depth)
             }
-            Holds::List(&item) | Holds::Braced(&item) => {
+            Holds::List(&item) | Holds::Braced(&item) | Holds::Bracketed(&item) => {
                 cx.array_attr(self.several(1..=2, |it| it.parameter(item, depth)))
             }
         }

@@ -116,7 +116,7 @@ fn printed(module: &Module, options: &PrintOptions) -> Vec<u8> {
 }
 
 fn parsed(text: &[u8]) -> Module {
-    let options = ParseOptions { allow_unregistered: true };
+    let options = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
     super::parse(&Source::new("generated", text), &options).unwrap_or_else(|error| panic!("{error}"))
 }
 

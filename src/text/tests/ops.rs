@@ -2,9 +2,12 @@
 //! not pass the verifier.
 
 use super::Generator;
-use crate::dialect::signature::{Repeat, Term, VARIABLES};
-use crate::dialect::{DYNAMIC_INDEX, Edges, FOREIGN_NAME, Kind, Presence, Syntax, Traits};
+use crate::dialects::llvm::DYNAMIC_INDEX;
+use crate::ir::FOREIGN_NAME;
+use crate::ir::def::signature::{Repeat, Term, VARIABLES};
+use crate::ir::def::{Constraint, Count, Kind, Presence, Registry, Traits};
 use crate::ir::{Attr, AttrData, Block, Body, Flags, Loc, Module, NewOp, Op, Opcode, Str, Type, TypeData, Value};
+use crate::text::Syntax;
 use crate::text::syntax::{default_value, flags};
 
 /// The parts of an op that must agree with each other.
@@ -17,8 +20,7 @@ struct Plan {
 
 /// The ops that are generated: all of the LLVM dialect's, and those of others that the tables alone describe.
 fn is_covered(opcode: Opcode) -> bool {
-    let is_regular =
-        matches!(opcode.def().syntax, Syntax::Format(_)) && ["arith", "func", "cf"].contains(&opcode.dialect());
+    let is_regular = opcode.def().format.is_some() && ["arith", "func", "cf"].contains(&opcode.dialect());
     opcode.is_llvm() || is_regular || opcode == Opcode::Foreign
 }
 
@@ -26,8 +28,10 @@ impl Generator {
     pub(super) fn fill(&mut self, module: &mut Module, functions: usize) {
         (module.attrs, module.loc) = (self.dict(2), self.optional_loc());
         (0..self.below(4) * functions).for_each(|_| self.node(&mut module.metadata));
-        let symbols: Vec<_> =
-            Opcode::all().filter(|&it| it.is_llvm() && it.def().traits.contains(Traits::SYMBOL)).collect();
+        let symbols: Vec<_> = Registry::standard()
+            .opcodes()
+            .filter(|&it| it.is_llvm() && it.def().traits.contains(Traits::SYMBOL))
+            .collect();
         for _ in 0..functions {
             for opcode in [self.pick(&symbols), self.pick(&[Opcode::Func, Opcode::FuncFunc])] {
                 let mut body = Body::new(&self.cx);
@@ -62,7 +66,7 @@ impl Generator {
         if let &[result] = body.op(op).results() {
             body.set_value_name(result, self.name());
         }
-        (0..opcode.def().regions).for_each(|_| self.region(body, op));
+        (0..opcode.def().regions.least()).for_each(|_| self.region(body, op));
         if opcode == Opcode::Foreign && self.one_in(2) {
             self.region(body, op);
         }
@@ -96,11 +100,12 @@ impl Generator {
             let parameter = body.add_block_arg(blocks[0], ty);
             body.set_value_name(parameter, self.name());
         }
-        let opcodes = Opcode::all().filter(|&it| is_covered(it) && !it.def().traits.contains(Traits::SYMBOL));
+        let opcodes =
+            Registry::standard().opcodes().filter(|&it| is_covered(it) && !it.def().traits.contains(Traits::SYMBOL));
         let (terminators, others): (Vec<_>, Vec<_>) =
             opcodes.partition(|it| it.def().traits.contains(Traits::TERMINATOR));
         let irregular: Vec<_> =
-            others.iter().copied().filter(|it| it.def().syntax == Syntax::Custom).chain([Opcode::Foreign]).collect();
+            others.iter().copied().filter(|it| it.def().hook::<Syntax>().is_some()).chain([Opcode::Foreign]).collect();
         for &block in &blocks {
             body.set_block_name(block, self.name());
             let mut opcodes = self.several(0..=6, |it| it.pick(&others));
@@ -113,13 +118,15 @@ impl Generator {
         let (cx, def) = (self.cx.clone(), opcode.def());
         let variables: [Type; VARIABLES] = std::array::from_fn(|_| self.vector_type());
         let [operands, results] = [&opcode.signature().operands, &opcode.signature().results].map(|terms| {
-            let types = terms.iter().map(|&(term, repeat)| {
-                let counts = [(Repeat::Optional, 0..=1), (Repeat::Many, 0..=2)].into_iter().find(|it| it.0 == repeat);
-                self.several(counts.map_or(1..=1, |it| it.1), |it| match term {
+            let types = terms.iter().map(|group| {
+                let counts =
+                    [(Repeat::Optional, 0..=1), (Repeat::Many, 0..=2)].into_iter().find(|it| it.0 == group.repeat);
+                self.several(counts.map_or(1..=1, |it| it.1), |it| match group.term {
                     Term::Bind(variable, _) | Term::Same(variable) => variables[variable],
                     Term::BoolOf(variable) => cx.with_scalar_type(variables[variable], Type::I1),
                     Term::ElementOf(variable) => cx.scalar_type(variables[variable]),
-                    Term::Of(class) => class.only_type().unwrap_or_else(|| it.llvm_type(2)),
+                    Term::Of(Constraint::Class(class)) if let Some(only) = class.only_type() => only,
+                    Term::Of(_) => it.llvm_type(2),
                 })
             });
             types.flatten().collect()
@@ -128,12 +135,12 @@ impl Generator {
         for property in def.properties {
             if property.presence == Presence::Required || self.one_in(4) {
                 let value = Some(self.property(property.kind)).filter(|&it| Some(it) != default_value(&cx, property));
-                attrs = cx.with_entry(attrs, property.name, value);
+                attrs = cx.with_entry(attrs, property.key, value);
             }
         }
         let edges = match def.edges {
-            Edges::Exactly(count) => count.into(),
-            Edges::AtLeast(count) => usize::from(count) + self.below(3),
+            Count::Exactly(count) => count.into(),
+            Count::AtLeast(count) => usize::from(count) + self.below(3),
         };
         let mut plan = Plan { operands, results, attrs, edges };
         self.reconcile(opcode, &mut plan);
@@ -147,17 +154,18 @@ impl Generator {
             Kind::Int(64) => cx.int_attr(Type::I64, self.bits() as i64 | 1),
             Kind::Int(width) => self.number(cx.int_type(width)),
             Kind::AnyInt => self.number(Type::I16),
-            Kind::F64 => self.number(Type::F64),
+            Kind::Scalar(ty) => self.number(ty),
             Kind::String => cx.attr(AttrData::String(self.string())),
             Kind::Type => cx.type_attr(self.llvm_type(2)),
             Kind::Symbol | Kind::SymbolPath => cx.attr(AttrData::Symbol([self.string()].into_iter().collect())),
+            Kind::Called(_, &inner) => self.property(inner),
             Kind::Dict => self.dict(1),
             Kind::Numbers(width) => self.numbers(width, 2),
             Kind::IntElements => self.dense(&[2], Type::I32),
             Kind::Enum(cases) => cases.attr(&cx, self.case(cases)).unwrap(),
             Kind::Dialect(name) => self.dialect_attr(name, 2),
             Kind::ArrayOf(&item) => cx.array_attr(self.several(1..=2, |it| it.property(item))),
-            Kind::Any => self.attr(2),
+            _ => self.attr(2),
         }
     }
 
@@ -165,7 +173,7 @@ impl Generator {
     fn reconcile(&mut self, opcode: Opcode, plan: &mut Plan) {
         let Plan { operands, results, attrs, edges } = plan;
         let cx = self.cx.clone();
-        let mut set = |name, value| *attrs = cx.with_entry(*attrs, name, value);
+        let mut set = |name: &str, value| *attrs = cx.with_entry(*attrs, name, value);
         if opcode.def().property(b"op_bundle_sizes").is_some() {
             let sizes = self.several(0..=2, |it| it.below(3) as i64);
             operands.extend(sizes.iter().flat_map(|&size| vec![Type::F32; size as usize]));
@@ -174,7 +182,7 @@ impl Generator {
             set("op_bundle_sizes", (!sizes.is_empty()).then(|| cx.dense_array_attr(Type::I32, sizes)));
         }
         match opcode {
-            Opcode::Foreign => set(FOREIGN_NAME, Some(cx.string_attr("other.op"))),
+            Opcode::Foreign => set(FOREIGN_NAME.name(), Some(cx.string_attr("other.op"))),
             Opcode::Func | Opcode::FuncFunc => {
                 let [inputs, results] = [3, 2].map(|most| self.several(0..=most, Self::any_type).into());
                 let ty = if opcode == Opcode::Func {

@@ -1,0 +1,23 @@
+//! The arith dialect.
+
+pub(crate) mod key;
+pub(crate) mod ops;
+mod syntax;
+mod verify;
+
+use crate::ir::def::{Dialect, FlagSpelling, Shape, shapes};
+use crate::ir::def::shape::{Holds, Layout, Style};
+use crate::ir::{FAST_MATH, OVERFLOW};
+
+pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
+
+static DIALECT: Dialect = Dialect::new("arith", &[&ops::OPS]).with_attributes(ATTRIBUTES).with_flags(FLAGS);
+
+/// The other high dialects state their flags with these attributes too.
+pub(crate) const FLAGS: FlagSpelling =
+    FlagSpelling { fast_math: key::FASTMATH, fast_math_attr: Some("arith.fastmath"), overflow_attr: Some("arith.overflow") };
+
+const ATTRIBUTES: &[Shape] = shapes! {
+    "arith.fastmath" = Style::new(Layout::FlagList), { value~ Holds::Bits(&FAST_MATH, "fastmath flags") };
+    "arith.overflow" = Style::new(Layout::FlagList), { value~ Holds::Bits(&OVERFLOW, "overflow flags") };
+};

@@ -1,0 +1,9 @@
+//! MLIR's builtin dialect. Its types and attributes are the IR's own.
+
+mod ops;
+
+use crate::ir::def::Dialect;
+
+pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
+
+static DIALECT: Dialect = Dialect::new("builtin", &[&ops::OPS]).implied();

@@ -1,0 +1,7 @@
+//! The names of the cf dialect's attributes.
+
+pub use crate::ir::key::*;
+
+crate::keys! {
+    MSG "msg",
+}

@@ -1,0 +1,15 @@
+//! The func dialect.
+
+pub(crate) mod access;
+pub(crate) mod key;
+mod ops;
+pub(crate) mod promises;
+mod syntax;
+pub(crate) mod verify;
+
+use crate::ir::def::Dialect;
+use crate::verify::VerifyParameter;
+
+pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
+
+static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute));

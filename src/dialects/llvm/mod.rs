@@ -1,0 +1,45 @@
+//! MLIR's LLVM dialect, and `rt`, which has the rest of LLVM.
+
+mod attributes;
+mod builder;
+pub(crate) mod enums;
+pub(crate) mod function_attributes;
+pub(crate) mod intrinsics;
+pub mod key;
+pub(crate) mod ops;
+pub(crate) mod rt;
+pub(crate) mod syntax;
+pub(crate) mod verify;
+mod views;
+
+pub use self::builder::{GepIndex, Predicate};
+pub(crate) use self::ops::DYNAMIC_INDEX;
+pub use self::views::{Alloca, Gep, Load, Store};
+use crate::ir::Opcode;
+use crate::ir::def::{Dialect, FlagSpelling};
+use crate::verify::{VerifyAttribute, VerifyParameter};
+
+pub(super) static DIALECTS: &[&Dialect] = &[&LLVM, &RT];
+
+static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
+    .with_attributes(attributes::ATTRIBUTES)
+    .with_flags(FlagSpelling { fast_math: key::FASTMATH_FLAGS, fast_math_attr: Some("llvm.fastmath"), overflow_attr: None })
+    .on(&syntax::older::DIRECTIVES)
+    .on(&VerifyAttribute(verify::attributes::discardable))
+    .on(&VerifyParameter(verify::parameters::attribute));
+
+static RT: Dialect = Dialect::new("rt", &[&rt::OPS]).on(&VerifyAttribute(verify::attributes::discardable));
+
+impl Opcode {
+    /// Whether this is an `llvm.intr.*` op.
+    #[inline]
+    pub(crate) fn is_intrinsic(self) -> bool {
+        self.is_beside(intrinsics::TABLE)
+    }
+
+    /// Whether this is an `llvm.*` or `rt.*` op, which export translates without lowering.
+    #[inline]
+    pub(crate) fn is_llvm(self) -> bool {
+        self.is_beside(ops::TABLE) || self.is_intrinsic() || self.is_beside(rt::TABLE)
+    }
+}

@@ -1,0 +1,36 @@
+//! The built-in dialects, each in a folder of its own. A dialect may use those that it lowers to.
+
+use std::sync::LazyLock;
+
+use crate::ir::def::{Dialect, Registry};
+
+/// Declares each folder as a module, and lists the `DIALECTS` that it exports.
+macro_rules! dialects {
+    ($($visibility:vis mod $folder:ident;)*) => {
+        $($visibility mod $folder;)*
+
+        fn built_in() -> Vec<&'static Dialect> {
+            [$($folder::DIALECTS),*].concat()
+        }
+    };
+}
+
+dialects! {
+    pub(crate) mod builtin;
+    pub mod llvm;
+    pub(crate) mod arith;
+    pub(crate) mod cf;
+    pub(crate) mod dlti;
+    pub(crate) mod func;
+    pub(crate) mod memref;
+    pub(crate) mod scf;
+    pub(crate) mod spirv;
+}
+
+impl Registry {
+    /// The built-in dialects. This is the one way by which the engines come to know them.
+    pub fn standard() -> &'static Self {
+        static STANDARD: LazyLock<Registry> = LazyLock::new(|| Registry::of(&built_in()));
+        &STANDARD
+    }
+}

@@ -1,0 +1,5 @@
+//! The names of the scf dialect's attributes.
+
+crate::keys! {
+    UNSIGNED_CMP "unsignedCmp",
+}

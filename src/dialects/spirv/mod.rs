@@ -1,0 +1,13 @@
+//! The integer subset of the spirv dialect. Its own attributes, such as `#spirv.vce<…>`, are kept as their text.
+
+pub(crate) mod key;
+mod ops;
+pub(crate) mod settings;
+mod syntax;
+mod verify;
+
+use crate::ir::def::Dialect;
+
+pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
+
+static DIALECT: Dialect = Dialect::new("spirv", &[&ops::OPS]).with_classes(ops::CLASSES).partial();

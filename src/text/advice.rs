@@ -1,0 +1,40 @@
+//! How `mlir-opt` removes the ops that we do not take.
+
+const BUFFERIZE: &str = "--one-shot-bufferize=bufferize-function-boundaries";
+
+/// The start of an op's name, and the `mlir-opt` flags that remove it. The first match counts.
+const REMOVED_BY: &[(&str, &str)] = &[
+    ("affine.", "--lower-affine"),
+    ("amdgpu.", "--convert-amdgpu-to-rocdl"),
+    ("arm_sme.", "--convert-arm-sme-to-llvm"),
+    ("async.", "--async-to-async-runtime --convert-async-to-llvm"),
+    ("bufferization.dealloc", "--bufferization-lower-deallocations"),
+    ("bufferization.clone", "--convert-bufferization-to-memref"),
+    ("bufferization.", BUFFERIZE),
+    ("complex.", "--convert-complex-to-standard --convert-complex-to-llvm"),
+    ("gpu.", "--gpu-module-to-binary --gpu-to-llvm"),
+    ("index.", "--convert-index-to-llvm"),
+    ("linalg.", "--convert-linalg-to-loops"),
+    ("math.", "--convert-math-to-llvm"),
+    ("memref.collapse_shape", "--expand-strided-metadata --lower-affine"),
+    ("memref.expand_shape", "--expand-strided-metadata --lower-affine"),
+    ("memref.realloc", "--expand-realloc"),
+    ("memref.dma_", ""),
+    ("memref.", "--finalize-memref-to-llvm"),
+    ("nvgpu.", "--convert-nvgpu-to-nvvm"),
+    ("quant.", "--lower-quant-ops"),
+    ("scf.", "--convert-scf-to-cf"),
+    ("shape.", "--convert-shape-to-std"),
+    ("sparse_tensor.", "--sparsifier"),
+    ("spirv.", "--convert-spirv-to-llvm"),
+    ("tensor.", BUFFERIZE),
+    ("tosa.", "--tosa-to-linalg-pipeline"),
+    ("ub.", "--convert-ub-to-llvm"),
+    ("vector.transfer_", "--convert-vector-to-scf --convert-vector-to-llvm"),
+    ("vector.", "--convert-vector-to-llvm"),
+];
+
+/// The flags with which `mlir-opt` removes an op, if there are any.
+pub(crate) fn flags_that_remove(op_name: &str) -> Option<&'static str> {
+    REMOVED_BY.iter().find(|row| op_name.starts_with(row.0)).map(|row| row.1).filter(|flags| !flags.is_empty())
+}

@@ -16,3 +16,5 @@ mod manual;
 mod passes;
 #[cfg(feature = "llvm")]
 mod shell;
+#[cfg(feature = "llvm")]
+mod tablegen;

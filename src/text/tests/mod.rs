@@ -1,6 +1,7 @@
 //! Generated modules are printed and parsed, in both forms, and must come back as the same IR.
 
 mod constants;
+mod definitions;
 mod ops;
 
 use std::fmt::Write;

@@ -5,6 +5,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::annotate;
 use crate::Error;
+use crate::ir::def::Registry;
 use crate::pass::{Pipeline, registry};
 
 /// The heading of the flags that show what passes do.
@@ -33,7 +34,7 @@ impl clap::Args for PassArgs {
     fn augment_args(command: Command) -> Command {
         let with_options =
             |arg: Arg| arg.value_name("OPTIONS").num_args(0..=1).require_equals(true).default_missing_value("");
-        let passes = registry::all().map(|entry| with_options(flag(entry.name, entry.help)));
+        let passes = registry::all(Registry::standard()).map(|entry| with_options(flag(entry.name, entry.help)));
         command
             .args(passes)
             .args(annotate::flags())
@@ -52,7 +53,7 @@ impl clap::FromArgMatches for PassArgs {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        let names = registry::all().map(|entry| entry.name).chain([PIPELINE]);
+        let names = registry::all(Registry::standard()).map(|entry| entry.name).chain([PIPELINE]);
         let mut given: Vec<_> =
             names.flat_map(|name| uses(matches, name).map(move |(place, value)| (place, name, value))).collect();
         given.sort_unstable();

@@ -1,8 +1,6 @@
 //! The paths that the passes, lowering, import and export use until each has moved to the dialects' folders.
 #![allow(unused_imports)]
 
-pub(crate) mod flow;
-
 pub(crate) use crate::dialects::arith::ops as arith;
 pub(crate) use crate::dialects::func::access;
 pub(crate) use crate::dialects::llvm::{DYNAMIC_INDEX, enums, function_attributes as llvm_attributes};

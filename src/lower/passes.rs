@@ -2,9 +2,7 @@
 
 use super::step::{Config, Step, stated_index_width};
 use crate::ir::{Attr, Module, Opcode, limits};
-use crate::pass::registry::Entry;
-use crate::pass::registry::Nesting::{Anywhere, ModuleOnly};
-use crate::pass::{Options, Pass, Session};
+use crate::pass::{NamedPass, Options, Pass, Session};
 use crate::{Diagnostic, Error, Result};
 
 const INDEX_WIDTH: &str = "index-bitwidth";
@@ -15,13 +13,12 @@ const GENERIC_FUNCTIONS: &str = "use-generic-functions";
 const ROLLBACK: &str = "allow-pattern-rollback";
 
 macro_rules! passes {
+    (@ModuleOnly $pass:expr) => { $pass };
+    (@Anywhere $pass:expr) => { $pass.nestable() };
     ($($name:literal $nesting:ident $work:expr, [$($option:ident),*] $help:literal;)*) => {
-        pub(crate) const PASSES: &[Entry] = &[$(Entry {
-            name: $name,
-            help: $help,
-            nesting: $nesting,
-            build: |options| Lowering::build($name, $work, &[$($option),*], options),
-        }),*];
+        pub(crate) const PASSES: &[NamedPass] = &[$(passes!(
+            @$nesting NamedPass::new($name, $help, |options| Lowering::build($name, $work, &[$($option),*], options))
+        )),*];
     };
 }
 

@@ -2,87 +2,97 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dialect::Traits;
-use crate::ir::{Attr, AttrData, Block, Body, Context, Int, NewOp, Op, OpRef, Opcode, Type, Value};
+use crate::analysis::Literal;
+use crate::ir::def::Traits;
+use crate::ir::{Attr, Block, Body, Context, NewOp, Op, OpRef, Opcode, Type, TypeData, Value, key};
+
+/// The hook by which a dialect makes the constants that its ops fold to. It may name another dialect's op.
+#[derive(Clone, Copy, Debug)]
+pub enum Materialize {
+    /// This [`LITERAL`](Traits::LITERAL) op, which has no way to state poison or `undef`.
+    Literal(Opcode),
+    /// The op and the attributes that this function gives for a constant of a type, if any.
+    By(fn(&Context, Literal, Type) -> Option<(Opcode, Attr)>),
+}
 
 /// A constant op, apart from its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Leaf {
-    opcode: Opcode,
-    attrs: Attr,
-    ty: Type,
+pub(crate) struct Leaf {
+    pub opcode: Opcode,
+    pub attrs: Attr,
+    pub ty: Type,
 }
 
 impl Leaf {
-    /// Poison, undef or zero.
-    pub(super) fn plain(opcode: Opcode, ty: Type) -> Self {
-        Self { opcode, attrs: Attr::EMPTY_DICT, ty }
-    }
-
-    pub(super) fn poison(ty: Type) -> Self {
-        Self::plain(Opcode::Poison, ty)
-    }
-
-    pub(super) fn of_attr(cx: &Context, ty: Type, value: Attr) -> Self {
-        Self { opcode: Opcode::Constant, attrs: cx.dict_attr([("value", value)]), ty }
-    }
-
-    /// An integer or a float with these bits, or a vector of them.
-    pub(super) fn number(cx: &Context, ty: Type, bits: Int) -> Self {
-        let data = if cx.scalar_type(ty) != ty {
-            AttrData::Dense(ty, bits.bytes().collect())
-        } else if cx.float_kind(ty).is_some() {
-            AttrData::Float(bits, ty)
-        } else {
-            AttrData::Int(bits, ty)
-        };
-        Self::of_attr(cx, ty, cx.attr(data))
-    }
-
-    /// `value` in an integer type, or in a vector of one.
-    pub(super) fn int(cx: &Context, ty: Type, value: i64) -> Self {
-        Self::number(cx, ty, Int::new(cx.int_width(cx.scalar_type(ty)).unwrap_or(64), value))
-    }
-
-    /// The value of any type whose bits are all clear.
-    pub(super) fn zero(cx: &Context, ty: Type) -> Self {
-        cx.scalar_width(ty).map_or(Self::plain(Opcode::Zero, ty), |width| Self::number(cx, ty, Int::new(width, 0)))
-    }
-
     fn of(op: OpRef<'_>) -> Self {
         Self { opcode: op.opcode(), attrs: op.attrs(), ty: op.result_type() }
     }
+
+    fn like(cx: &Context, user: Opcode, literal: Literal, ty: Type) -> Option<Self> {
+        if let TypeData::Tensor { shape, .. } = cx.type_data(ty)
+            && shape.as_ref().is_none_or(|sizes| sizes.contains(&None))
+        {
+            return None;
+        }
+        let (opcode, attrs) = match (*user.hook()?, literal) {
+            (Materialize::By(make), _) => make(cx, literal, ty)?,
+            (Materialize::Literal(opcode), Literal::Value(value)) => (opcode, cx.dict_attr([(key::VALUE, value)])),
+            (Materialize::Literal(_), _) => return None,
+        };
+        Some(Self { opcode, attrs, ty })
+    }
 }
 
-/// The constants that one pass has met or made. Erasing one of them ends the pool's use.
-#[derive(Default)]
-pub(super) struct Constants {
+/// The constants that a pass has met or made in one body. Erasing one of them ends the pool's use.
+#[derive(Debug, Default)]
+pub struct Constants {
     known: FxHashMap<(Block, Leaf), Value>,
     /// The last of the constants that start each entry block.
     last: FxHashMap<Block, Op>,
 }
 
 impl Constants {
+    /// A constant that `user` can use, if the dialect of `user` can [materialise](Materialize) it.
+    pub fn materialize(&mut self, body: &mut Body, user: Op, literal: Literal, ty: Type) -> Option<Value> {
+        self.materialize_as(body, body.op(user).block()?, body.op(user).opcode(), literal, ty)
+    }
+
+    /// A constant that any op in `near` can use, made as it would be for an op of the kind `like`.
+    pub fn materialize_as(
+        &mut self,
+        body: &mut Body,
+        near: Block,
+        like: Opcode,
+        literal: Literal,
+        ty: Type,
+    ) -> Option<Value> {
+        let leaf = Leaf::like(body.context(), like, literal, ty)?;
+        Some(self.get(body, near, leaf))
+    }
+
     /// A constant that any op in `near` can use.
-    pub(super) fn get(&mut self, body: &mut Body, near: Block, leaf: Leaf) -> Value {
+    pub(crate) fn get(&mut self, body: &mut Body, near: Block, leaf: Leaf) -> Value {
         let home = home_of(body, near);
-        self.known.get(&(home, leaf)).copied().unwrap_or_else(|| {
-            let op = body.create_op(NewOp::new(leaf.opcode).attrs(leaf.attrs).results(&[leaf.ty]));
-            self.place(body, home, op)
-        })
+        if let Some(&known) = self.known.get(&(home, leaf)) {
+            return known;
+        }
+        let op = body.create_op(NewOp::new(leaf.opcode).attrs(leaf.attrs).results(&[leaf.ty]));
+        self.place(body, home, op)
     }
 
     /// Returns the pool's constant that equals `op`. If there is none, `op` becomes it.
     pub(super) fn adopt(&mut self, body: &mut Body, near: Block, op: Op) -> Value {
         let home = home_of(body, near);
-        self.known.get(&(home, Leaf::of(body.op(op)))).copied().unwrap_or_else(|| self.place(body, home, op))
+        match self.known.get(&(home, Leaf::of(body.op(op)))) {
+            Some(&known) => known,
+            None => self.place(body, home, op),
+        }
     }
 
-    /// Makes the users of a value that is about to go, which are debug records or never run, use poison.
-    pub(super) fn poison_uses(&mut self, body: &mut Body, value: Value) {
-        let Some(near) = body.users(value).next().and_then(OpRef::block) else { return };
-        let poison = self.get(body, near, Leaf::poison(body.value_type(value)));
-        body.replace_uses(value, poison);
+    /// Makes the pool usable again after some of its constants were erased.
+    pub(super) fn forget_erased(&mut self, body: &Body) {
+        self.known.retain(|_, &mut value| body.defining_op(value).is_some());
+        self.last.retain(|_, &mut op| body.op(op).block().is_some());
     }
 
     fn place(&mut self, body: &mut Body, home: Block, op: Op) -> Value {

@@ -7,10 +7,10 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::effects::Effect;
 use super::{Options, Pass, Session};
 use crate::Result;
-use crate::dialect::Traits;
+use crate::analysis::{Effect, EffectTable};
+use crate::ir::def::Traits;
 use crate::ir::{Attr, Block, Body, Dominance, Flags, Module, Op, OpRef, Opcode, Region, Type, Value};
 
 struct Cse;
@@ -25,7 +25,11 @@ impl Pass for Cse {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        session.for_each_body(&mut module.bodies, |body| Eliminator::default().regions(body, body.root().id()));
+        session.for_each_body(&mut module.bodies, |body| {
+            let (effects, exit_epochs) = (EffectTable::new(body), SecondaryMap::new());
+            let mut eliminator = Eliminator { effects, scopes: Vec::new(), last_epoch: TIMELESS, exit_epochs };
+            eliminator.regions(body, body.root().id(), None);
+        });
         Ok(())
     }
 }
@@ -49,7 +53,7 @@ struct Key {
 impl Key {
     fn of(op: OpRef<'_>) -> Self {
         let mut operands = SmallVec::from_slice(op.operands());
-        if op.is(Traits::COMMUTATIVE) {
+        if op.is(Traits::COMMUTATIVE) && operands.len() == 2 {
             operands.sort_unstable();
         }
         let types = op.results().iter().map(|&result| op.body().value_type(result)).collect();
@@ -74,8 +78,8 @@ struct Scope {
     known: HashTable<Known>,
 }
 
-#[derive(Default)]
 struct Eliminator {
+    effects: EffectTable,
     scopes: Vec<Scope>,
     last_epoch: Epoch,
     exit_epochs: SecondaryMap<Block, Epoch>,
@@ -87,21 +91,22 @@ impl Eliminator {
         self.last_epoch
     }
 
-    fn regions(&mut self, body: &mut Body, owner: Op) {
+    /// `epoch` is the one outside, if it lasts through the regions.
+    fn regions(&mut self, body: &mut Body, owner: Op, epoch: Option<Epoch>) {
         let view = body.op(owner);
         if view.opcode() == Opcode::Foreign {
             return;
         }
         let hidden = view.is(Traits::ISOLATED).then(|| std::mem::take(&mut self.scopes));
         for region in view.regions().to_vec() {
-            stacker::maybe_grow(64 << 10, 1 << 20, || self.region(body, region));
+            stacker::maybe_grow(64 << 10, 1 << 20, || self.region(body, region, epoch));
         }
         if let Some(hidden) = hidden {
             self.scopes = hidden;
         }
     }
 
-    fn region(&mut self, body: &mut Body, region: Region) {
+    fn region(&mut self, body: &mut Body, region: Region, outer_epoch: Option<Epoch>) {
         let (dominance, depth) = (Dominance::new(body, region), self.scopes.len());
         let blocks = dominance.preorder();
         self.scopes.push(Scope { dominance, block: Body::TOP, known: HashTable::new() });
@@ -110,7 +115,7 @@ impl Eliminator {
             scope.block = block;
             let is_only_source = |&idom: &Block| scope.dominance.predecessors(block).all(|(source, _)| source == idom);
             let inherited = scope.dominance.idom(block).filter(is_only_source).map(|idom| self.exit_epochs[idom]);
-            let epoch = inherited.unwrap_or_else(|| self.new_epoch());
+            let epoch = inherited.or(outer_epoch).unwrap_or_else(|| self.new_epoch());
             self.exit_epochs[block] = self.block(body, block, epoch);
         }
         self.scopes.pop();
@@ -120,16 +125,14 @@ impl Eliminator {
         let mut next = body.first_op(block);
         while let Some(op) = next {
             next = body.next_op(op);
-            match Effect::of(body.op(op)) {
-                Effect::Pure => self.eliminate(body, op, TIMELESS),
-                Effect::Reads => self.eliminate(body, op, epoch),
-                Effect::Allocates | Effect::Inert => {}
-                Effect::Writes => {
-                    if !body.op(op).regions().is_empty() {
-                        self.regions(body, op);
-                    }
-                    epoch = self.new_epoch();
-                }
+            let (view, effect) = (body.op(op), self.effects.get(op));
+            if !view.regions().is_empty() {
+                self.regions(body, op, Some(epoch).filter(|_| !effect.changes_memory()));
+            } else if Effect::READ.contains(effect) && !view.results().is_empty() && !view.is(Traits::TERMINATOR) {
+                self.eliminate(body, op, if effect.is_empty() { TIMELESS } else { epoch });
+            }
+            if effect.changes_memory() {
+                epoch = self.new_epoch();
             }
         }
         epoch
@@ -140,18 +143,13 @@ impl Eliminator {
         let hash = FxBuildHasher.hash_one((&key, epoch));
         let is_equal = |known: &Known| known.hash == hash && known.epoch == epoch && Key::of(body.op(known.op)) == key;
         let available = |scope: &Scope| {
-            Some(
-                scope
-                    .known
-                    .find(hash, is_equal)
-                    .filter(|known| scope.dominance.dominates(known.block, scope.block))?
-                    .op,
-            )
+            let known = scope.known.find(hash, is_equal)?;
+            scope.dominance.dominates(known.block, scope.block).then_some(known.op)
         };
         if let Some(earlier) = self.scopes.iter().find_map(available) {
             let results: SmallVec<[Value; 2]> = body.op(earlier).results().into();
             body.replace_op(op, &results);
-        } else if let Some(scope) = self.scopes.last_mut().filter(|_| !key.types.is_empty()) {
+        } else if let Some(scope) = self.scopes.last_mut() {
             scope.known.entry(hash, is_equal, |known| known.hash).insert(Known { hash, epoch, op, block: scope.block });
         }
     }

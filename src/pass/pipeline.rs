@@ -3,10 +3,10 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::registry::{self, Nesting};
 use super::session::Anchor;
-use super::{Pass, Session, syntax};
+use super::{Pass, Session, registry, syntax};
 use crate::ir::Module;
+use crate::ir::def::Registry;
 use crate::{Diagnostic, Error, Result, verify};
 
 /// How to run a pipeline.
@@ -39,9 +39,19 @@ pub struct Report {
     pub timings: Vec<Timing>,
 }
 
+/// When [`Pipeline::run_watched`] shows the module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// Before a pass.
+    Before,
+    /// After a pass that has succeeded.
+    After,
+}
+
 /// A list of passes.
 #[derive(Default)]
 pub struct Pipeline {
+    registry: Registry,
     steps: Vec<(Anchor, Box<dyn Pass>)>,
 }
 
@@ -49,6 +59,11 @@ impl Pipeline {
     /// A pipeline with no passes.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A pipeline with no passes, whose text may name the [passes](super::Passes) and ops of these dialects.
+    pub fn with_registry(registry: Registry) -> Self {
+        Self { registry, steps: Vec::new() }
     }
 
     /// Reads built-in passes in `mlir-opt`'s syntax, such as `builtin.module(llvm.func(mem2reg,canonicalize))`, or as
@@ -65,9 +80,9 @@ impl Pipeline {
         self
     }
 
-    /// Adds built-in passes at the end; see [`Pipeline::parse`].
+    /// Adds passes by name at the end; see [`Pipeline::parse`].
     pub fn push_text(&mut self, text: &str) -> Result<&mut Self> {
-        for item in syntax::parse(text)? {
+        for item in syntax::parse(text, &self.registry)? {
             self.push_nested(item.anchor, item.name, item.options)?;
         }
         Ok(self)
@@ -79,13 +94,18 @@ impl Pipeline {
     }
 
     fn push_nested(&mut self, anchor: Anchor, name: &str, options: &str) -> Result<()> {
-        let entry = registry::find(name)?;
-        if entry.nesting == Nesting::ModuleOnly && anchor != Anchor::Module {
+        let entry = registry::find(&self.registry, name)?;
+        if !entry.is_nestable && anchor != Anchor::Module {
             let message = format!("'{name}' works on the whole module, so it belongs directly in 'builtin.module(…)'");
             return Err(Diagnostic::error(message).into());
         }
-        self.steps.push((anchor, entry.create(options)?));
+        self.steps.push((anchor, entry.create(options, &self.registry)?));
         Ok(())
+    }
+
+    /// The names of its passes, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|(_, pass)| pass.name())
     }
 
     /// Whether it has no passes.
@@ -95,10 +115,21 @@ impl Pipeline {
 
     /// Runs the passes on a module, which must be valid: one that was imported, or that [`verify()`] accepts.
     pub fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
+        self.run_watched(module, options, &mut |_, _, _| {})
+    }
+
+    /// The same, and shows `watch` the module around each pass, with the name of the pass. That takes none of its time.
+    pub fn run_watched(
+        &self,
+        module: &mut Module,
+        options: &RunOptions,
+        watch: &mut dyn FnMut(Moment, &str, &Module),
+    ) -> Result<Report> {
         crate::threads::ensure();
         let mut report = Report::default();
         for (anchor, pass) in &self.steps {
             let mut session = Session { anchor: *anchor, index_width: options.index_width, warnings: Vec::new() };
+            watch(Moment::Before, pass.name(), module);
             let start = Instant::now();
             let outcome = pass.run(module, &mut session);
             report.timings.push(Timing { pass: pass.name().to_owned(), duration: start.elapsed() });
@@ -107,6 +138,7 @@ impl Pipeline {
             if let Err(error) = outcome.and_then(checked) {
                 return Err(module.error(report.warnings.into_iter().chain(error.into_diagnostics())));
             }
+            watch(Moment::After, pass.name(), module);
         }
         Ok(report)
     }
@@ -120,6 +152,6 @@ fn verify_after(pass: &str, module: &Module) -> Result<()> {
 
 impl fmt::Debug for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.steps.iter().map(|(_, pass)| pass.name())).finish()
+        f.debug_list().entries(self.names()).finish()
     }
 }

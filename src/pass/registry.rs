@@ -1,56 +1,58 @@
-//! The built-in passes. Each row is a name in pipelines and a flag of the command line.
+//! The passes that pipelines can name. Each is also a flag of the command line.
 
-use super::{Options, Pass, canonicalize, cse, mem2reg, sroa};
+use super::{Options, Pass, canonicalize, cse};
+use crate::ir::def::Registry;
 use crate::{Diagnostic, Result};
-
-/// Where a pass may stand in a pipeline's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Nesting {
-    ModuleOnly,
-    /// Also under an op such as `llvm.func`. The pass then changes only the bodies that its session selects.
-    Anywhere,
-}
 
 type Build = fn(&mut Options<'_>) -> Result<Box<dyn Pass>>;
 
-pub(crate) struct Entry {
-    pub name: &'static str,
-    /// One line for `--help`.
-    pub help: &'static str,
-    pub nesting: Nesting,
-    pub build: Build,
+/// A pass that the text of a pipeline can name.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedPass {
+    pub(crate) name: &'static str,
+    pub(crate) help: &'static str,
+    pub(super) is_nestable: bool,
+    build: Build,
 }
 
-const fn anywhere(name: &'static str, help: &'static str, build: Build) -> Entry {
-    Entry { name, help, nesting: Nesting::Anywhere, build }
-}
+impl NamedPass {
+    /// A pass over a whole module. `help` is one line, and `build` makes the pass from its options.
+    pub const fn new(name: &'static str, help: &'static str, build: Build) -> Self {
+        Self { name, help, is_nestable: false, build }
+    }
 
-const CLEAN_UP: &[Entry] = &[
-    anywhere("canonicalize", "Fold constants and branches, and remove dead code", canonicalize::build),
-    anywhere("cse", "Replace each op by an equal one that dominates it", cse::build),
-    anywhere("mem2reg", "Keep the contents of stack slots in SSA values", mem2reg::build),
-    anywhere("sroa", "Split stack slots of structs and arrays into their parts", sroa::build),
-];
+    /// Lets it also stand under an op such as `llvm.func`. It must then change only the bodies that its
+    /// [`Session`](super::Session) hands it.
+    pub const fn nestable(self) -> Self {
+        Self { is_nestable: true, ..self }
+    }
 
-/// Every table of passes.
-const TABLES: &[&[Entry]] = &[CLEAN_UP, crate::lower::PASSES, super::annotate::PASSES];
-
-pub(crate) fn all() -> impl Iterator<Item = &'static Entry> {
-    TABLES.iter().copied().flatten()
-}
-
-pub(super) fn find(name: &str) -> Result<&'static Entry> {
-    all().find(|entry| entry.name == name).ok_or_else(|| {
-        let names: Vec<_> = all().map(|entry| entry.name).collect();
-        let known = Diagnostic::note(format!("the passes are {}", names.join(", ")));
-        Diagnostic::error(format!("unknown pass '{name}'")).with_note(known).into()
-    })
-}
-
-impl Entry {
-    pub(super) fn create(&self, options: &str) -> Result<Box<dyn Pass>> {
-        let mut options = Options::parse(self.name, options);
+    pub(super) fn create(&self, options: &str, registry: &Registry) -> Result<Box<dyn Pass>> {
+        let mut options = Options::parse(self.name, options, registry);
         let pass = (self.build)(&mut options)?;
         options.finish().map(|()| pass)
     }
+}
+
+/// The hook by which a dialect registers its passes. A dialect with no ops serves for passes that belong to none.
+#[derive(Clone, Copy, Debug)]
+pub struct Passes(pub &'static [NamedPass]);
+
+/// Those that work on every dialect.
+const GENERAL: &[NamedPass] = &[
+    NamedPass::new("canonicalize", "Fold constants and branches, and remove dead code", canonicalize::build).nestable(),
+    NamedPass::new("cse", "Replace each op by an equal one that dominates it", cse::build).nestable(),
+];
+
+pub(crate) fn all(registry: &Registry) -> impl Iterator<Item = &'static NamedPass> {
+    let of_dialects = registry.dialects().filter_map(|dialect| dialect.hook::<Passes>()).flat_map(|passes| passes.0);
+    GENERAL.iter().chain(of_dialects).chain(crate::lower::PASSES).chain(super::annotate::PASSES)
+}
+
+pub(super) fn find(registry: &Registry, name: &str) -> Result<&'static NamedPass> {
+    all(registry).find(|pass| pass.name == name).ok_or_else(|| {
+        let names: Vec<_> = all(registry).map(|pass| pass.name).collect();
+        let known = Diagnostic::note(format!("the passes are {}", names.join(", ")));
+        Diagnostic::error(format!("unknown pass '{name}'")).with_note(known).into()
+    })
 }

@@ -57,7 +57,7 @@ impl Session {
     }
 
     /// The same, but only for those that hold code. `work` also gets the layout, since a nested module has its own.
-    pub(super) fn for_each_code<T: Send>(
+    pub(crate) fn for_each_code<T: Send>(
         &self,
         bodies: &mut [Body],
         layout: &DataLayout,

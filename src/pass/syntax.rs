@@ -1,8 +1,7 @@
 //! The text of a pipeline: `builtin.module(llvm.func(mem2reg{region-simplify=false},cse))`.
 
 use super::session::Anchor;
-use crate::dialect::Traits;
-use crate::ir::Opcode;
+use crate::ir::def::{Registry, Traits};
 use crate::{Diagnostic, Error, Result};
 
 /// One pass in the text.
@@ -13,14 +12,14 @@ pub(super) struct Item<'a> {
     pub options: &'a str,
 }
 
-pub(super) fn parse(text: &str) -> Result<Vec<Item<'_>>> {
+pub(super) fn parse<'a>(text: &'a str, registry: &Registry) -> Result<Vec<Item<'a>>> {
     let fail = |problem: &str| Error::from(Diagnostic::error(format!("{problem} in the pass pipeline '{text}'")));
     let (mut items, mut anchors, mut rest) = (Vec::new(), Vec::new(), text.trim());
     while !rest.is_empty() {
         let (name, after) = rest.split_at(rest.find([',', '(', ')', '{', '}']).unwrap_or(rest.len()));
         let name = name.trim();
         if let Some(inside) = after.strip_prefix('(') {
-            anchors.push(nest(&anchors, name).map_err(|problem| fail(&problem))?);
+            anchors.push(nest(&anchors, name, registry).map_err(|problem| fail(&problem))?);
             rest = inside.trim_start();
             continue;
         }
@@ -43,11 +42,11 @@ pub(super) fn parse(text: &str) -> Result<Vec<Item<'_>>> {
 }
 
 /// The anchor that `name(` opens inside `outer`.
-fn nest(outer: &[Anchor], name: &str) -> Result<Anchor, String> {
+fn nest(outer: &[Anchor], name: &str, registry: &Registry) -> Result<Anchor, String> {
     match (outer, name) {
         ([], "builtin.module" | "any") => Ok(Anchor::Module),
         ([Anchor::Module], "any") => Ok(Anchor::AnyOp),
-        ([] | [Anchor::Module], _) => match Opcode::from_name(name) {
+        ([] | [Anchor::Module], _) => match registry.opcode(name.as_bytes()) {
             Some(opcode) if opcode.def().traits.contains(Traits::ISOLATED) => Ok(Anchor::Op(opcode)),
             _ => Err(format!("'{name}' is not an op that passes can be nested under, such as 'llvm.func',")),
         },
@@ -69,10 +68,11 @@ fn split_options(text: &str) -> Option<(&str, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ir::Opcode;
 
     #[test]
     fn passes_keep_their_order_and_anchor() {
-        let items = parse(" builtin.module( a, llvm.func(b{x=1 y}, c) , any(), d {z})").unwrap();
+        let items = parse(" builtin.module( a, llvm.func(b{x=1 y}, c) , any(), d {z})", Registry::standard()).unwrap();
         let (function, module) = (Anchor::Op(Opcode::Func), Anchor::Module);
         let found: Vec<_> = items.iter().map(|item| (item.anchor, item.name, item.options)).collect();
         assert_eq!(found, [(module, "a", ""), (function, "b", "x=1 y"), (function, "c", ""), (module, "d", "z")]);
@@ -81,7 +81,7 @@ mod tests {
     #[test]
     fn broken_text_is_refused() {
         for text in ["builtin.module(a", "a)", "a{b", "a,,b", "a{}b", "a}", "llvm.add(a)", "llvm.func(llvm.func(a))"] {
-            assert!(parse(text).is_err(), "{text}");
+            assert!(parse(text, Registry::standard()).is_err(), "{text}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The arith dialect.
 
+pub(crate) mod fold;
 pub(crate) mod key;
 pub(crate) mod ops;
 mod syntax;
@@ -11,7 +12,7 @@ use crate::ir::{FAST_MATH, OVERFLOW};
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("arith", &[&ops::OPS]).with_attributes(ATTRIBUTES).with_flags(FLAGS);
+static DIALECT: Dialect = Dialect::new("arith", &[&ops::OPS]).with_attributes(ATTRIBUTES).with_flags(FLAGS).on(&fold::EVALUATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&fold::SPECULATE);
 
 /// The other high dialects state their flags with these attributes too.
 pub(crate) const FLAGS: FlagSpelling =

@@ -1,5 +1,7 @@
 //! The arith dialect.
 
+use crate::dialects::llvm::effects::SELECT;
+use crate::analysis::Flow;
 use super::{key, syntax, verify};
 use crate::dialects::llvm::enums;
 use crate::ir::def::{op, optional, required, ops, enumerations};
@@ -30,7 +32,7 @@ ops! {
     ArithConstant "constant" = op("-> any").is(Traits::REPEATABLE_TEXT).pure().is(Traits::LITERAL).with(&[required(key::VALUE, Kind::Any)])
         .on(&syntax::CONSTANT).on(&Verify(verify::constant));
     ArithSelect "select" = op("boollike, A:any, A -> A").is(Traits::REPEATABLE_TEXT).pure()
-        .on(&syntax::SELECT).on(&Verify(verify::select));
+        .on(&syntax::SELECT).on(&Verify(verify::select)).on(&SELECT);
 
     ArithAddI "addi", ArithMulI "muli" = INT_BINARY.flags(Flags::OVERFLOW).is(Traits::COMMUTATIVE);
     ArithSubI "subi", ArithShLI "shli" = INT_BINARY.flags(Flags::OVERFLOW);
@@ -60,5 +62,5 @@ ops! {
         .format("$0, $1 {?@roundingmode} {flags} {attrs} : %0, %1 to %r");
     ArithSIToFP "sitofp", ArithUIToFP "uitofp" = CAST.typed("fixedintlike -> floatlike");
     ArithFPToSI "fptosi", ArithFPToUI "fptoui" = CAST.typed("floatlike -> fixedintlike");
-    ArithIndexCast "index_cast", ArithIndexCastUI "index_castui", ArithBitcast "bitcast" = CAST;
+    ArithIndexCast "index_cast", ArithIndexCastUI "index_castui", ArithBitcast "bitcast" = CAST.on(&Flow::View(0));
 }

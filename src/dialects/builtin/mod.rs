@@ -1,5 +1,6 @@
 //! MLIR's builtin dialect. Its types and attributes are the IR's own.
 
+mod fold;
 mod ops;
 
 use crate::ir::def::Dialect;

@@ -1,5 +1,7 @@
 //! MLIR's builtin ops, and the row that stands for every op of an unknown dialect.
 
+use crate::analysis::Flow;
+use super::fold;
 use crate::ir::key;
 use crate::ir::def::{op, optional, ops, Count};
 use crate::verify::{Verify, single_block};
@@ -19,5 +21,6 @@ ops! {
         .regions(1).is(Traits::SYMBOL_TABLE).is(Traits::ISOLATED)
         .with(&[optional(key::SYM_NAME, Kind::String), optional(key::SYM_VISIBILITY, Kind::String)])
         .on(&Verify(|verifier, op| single_block(op).and_then(|()| verifier.symbol_definition(op))));
-    UnrealizedCast "unrealized_conversion_cast" = op("any* -> any*").format("{?$* : %*} to %r {attrs}").pure();
+    UnrealizedCast "unrealized_conversion_cast" = op("any* -> any*").format("{?$* : %*} to %r {attrs}").pure()
+        .on(&Flow::View(0)).on(&fold::CAST);
 }

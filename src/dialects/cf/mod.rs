@@ -1,5 +1,6 @@
 //! The cf dialect.
 
+mod fold;
 pub(crate) mod key;
 mod ops;
 mod syntax;

@@ -1,5 +1,7 @@
 //! The cf dialect.
 
+use crate::analysis::Effects;
+use super::fold;
 use super::{key, syntax};
 use crate::dialects::llvm::ops::BRANCH_WEIGHTS;
 use crate::ir::def::{op, optional, required, ops};
@@ -11,10 +13,11 @@ use crate::ir::def::{Kind, Traits};
 ops! {
     "cf." as pub(crate) Opcode;
 
-    CfBr "br" = op("->").format("^0 {attrs}").terminator(Exactly(1));
+    CfBr "br" = op("->").format("^0 {attrs}").terminator(Exactly(1)).on(&fold::BRANCH);
     CfCondBr "cond_br" = op("i1 ->").format("$0 {?weights(@branch_weights)}, ^0, ^1 {attrs}").terminator(Exactly(2))
-        .with(&[BRANCH_WEIGHTS]).on(&Verify(|_, op| branch_weights(op)));
+        .with(&[BRANCH_WEIGHTS]).on(&Verify(|_, op| branch_weights(op))).on(&fold::BRANCH);
     CfSwitch "switch" = op("anyint ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(1)).with(&[optional(key::CASE_VALUES, Kind::IntElements)])
-        .on(&syntax::SWITCH).on(&Verify(|_, op| switch_cases(op)));
-    CfAssert "assert" = op("i1 ->").format("$0, @msg {attrs}").with(&[required(key::MSG, Kind::String)]);
+        .on(&syntax::SWITCH).on(&Verify(|_, op| switch_cases(op))).on(&fold::BRANCH);
+    CfAssert "assert" = op("i1 ->").format("$0, @msg {attrs}").with(&[required(key::MSG, Kind::String)])
+        .on(&Effects::NONE.staying()).on(&fold::ASSERT);
 }

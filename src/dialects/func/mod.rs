@@ -1,5 +1,6 @@
 //! The func dialect.
 
+mod fold;
 pub(crate) mod access;
 pub(crate) mod key;
 mod ops;

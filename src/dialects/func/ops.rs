@@ -1,5 +1,7 @@
 //! The func dialect.
 
+use crate::analysis::Return;
+use super::fold;
 use super::{key, promises, syntax, verify};
 use crate::dialects::llvm::ops::{ARG_ATTRS, NAME, RES_ATTRS};
 use crate::ir::def::{op, optional, required, unit, ops, Count};
@@ -15,12 +17,12 @@ ops! {
         unit(key::NO_INLINE),
     ]).on(&syntax::FUNCTION).on(&Verify(verify::function)).on(&VerifyAfterRegions(promises::check));
     FuncReturn "return" = op("any* ->").format("{attrs} {?$* : %*}").terminator(Count::Exactly(0))
-        .on(&Verify(verify::ret));
+        .on(&Verify(verify::ret)).on(&Return::PLAIN);
     FuncCall "call" = op("any* -> any*").format("@callee($*) {attrs} : {types}")
         .with(&[required(key::CALLEE, Kind::Symbol), ARG_ATTRS, RES_ATTRS, unit(key::NO_INLINE)]).is(Traits::CALL)
         .on(&Verify(verify::call));
     FuncCallIndirect "call_indirect" = op("any, any* -> any*").is(Traits::REPEATABLE_TEXT).with(&[ARG_ATTRS, RES_ATTRS])
-        .on(&syntax::INDIRECT_CALL).on(&Verify(verify::indirect_call));
+        .on(&syntax::INDIRECT_CALL).on(&Verify(verify::indirect_call)).on(&fold::CALL_INDIRECT);
     FuncConstant "constant" = op("-> any").format("{attrs} @value : %r").pure().is(Traits::CONSTANT)
         .with(&[required(key::VALUE, Kind::Symbol)]).on(&Verify(verify::constant));
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap};
 
 use super::access::Access;
 use super::key;
-use crate::dialect::flow::hands_on;
+use crate::analysis::hands_on;
 use crate::verify::{Check, Verdict, Verifier, ParameterAttribute, fail, require, op_error};
 use crate::ir::{Attr, Opcode, OpRef, Str, Value};
 use crate::{Diagnostic};

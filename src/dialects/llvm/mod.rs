@@ -1,5 +1,8 @@
 //! MLIR's LLVM dialect, and `rt`, which has the rest of LLVM.
 
+mod passes;
+pub(crate) mod fold;
+pub(crate) mod effects;
 mod attributes;
 mod builder;
 pub(crate) mod enums;
@@ -26,9 +29,9 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .with_flags(FlagSpelling { fast_math: key::FASTMATH_FLAGS, fast_math_attr: Some("llvm.fastmath"), overflow_attr: None })
     .on(&syntax::older::DIRECTIVES)
     .on(&VerifyAttribute(verify::attributes::discardable))
-    .on(&VerifyParameter(verify::parameters::attribute));
+    .on(&VerifyParameter(verify::parameters::attribute)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&effects::DENOTES).on(&fold::EVALUATE).on(&passes::PASSES);
 
-static RT: Dialect = Dialect::new("rt", &[&rt::OPS]).on(&VerifyAttribute(verify::attributes::discardable));
+static RT: Dialect = Dialect::new("rt", &[&rt::OPS]).on(&VerifyAttribute(verify::attributes::discardable)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE);
 
 impl Opcode {
     /// Whether this is an `llvm.intr.*` op.

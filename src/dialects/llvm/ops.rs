@@ -3,6 +3,8 @@
 //! The operands of a call are the callee if it is not a symbol, the arguments, then the operands of its bundles. The
 //! operands of a GEP are the base, then the indices that `rawConstantIndices` marks with [`DYNAMIC_INDEX`].
 
+use crate::analysis::{BlockTag, Flow};
+use super::effects::{BRANCH, RETURN, SELECT};
 use super::syntax::{self, inference};
 use super::verify::{aggregates, calls, casts, constants, control, functions, globals, memory};
 use super::{enums, key};
@@ -77,7 +79,7 @@ ops! {
     ICmp "icmp" = COMPARISON.typed("A:comparable, A -> bool(A)").with(&[required(key::PREDICATE, Enum(&enums::ICMP))]);
     FCmp "fcmp" = COMPARISON.typed("A:floats, A -> bool(A)").flags(Flags::FAST)
         .with(&[required(key::PREDICATE, Enum(&enums::FCMP))]);
-    Select "select" = op("bools, A:llvm, A -> A").format("$* {attrs} : %0, %r").flags(Flags::FAST).pure();
+    Select "select" = op("bools, A:llvm, A -> A").format("$* {attrs} : %0, %r").flags(Flags::FAST).pure().on(&SELECT);
     Freeze "freeze" = op("A:llvm -> A").format("$0 {attrs} : %0").pure();
 
     Trunc "trunc" = CAST.typed("ints -> ints").flags(Flags::OVERFLOW);
@@ -90,14 +92,14 @@ ops! {
     PtrToInt "ptrtoint" = CAST.typed("ptrs -> ints");
     IntToPtr "inttoptr" = CAST.typed("ints -> ptrs").with(&[DEREFERENCEABLE])
         .format("$0 {?dereferenceable@dereferenceable} {attrs} : %0 to %r").on(&Verify(memory::dereferenceable));
-    Bitcast "bitcast" = CAST.typed("nonaggregate -> nonaggregate").on(&Verify(casts::bitcast));
-    AddrSpaceCast "addrspacecast" = CAST.typed("ptrs -> ptrs");
+    Bitcast "bitcast" = CAST.typed("nonaggregate -> nonaggregate").on(&Verify(casts::bitcast)).on(&Flow::View(0));
+    AddrSpaceCast "addrspacecast" = CAST.typed("ptrs -> ptrs").on(&Flow::View(0));
 
     Alloca "alloca" = op("arraySize=int -> ptr").is(Traits::REPEATABLE_TEXT).with(&[ALIGNMENT, ELEMENT_TYPE, unit(key::INALLOCA)])
         .on(&syntax::instructions::ALLOCA).on(&Verify(memory::alloca));
     Gep "getelementptr" = op("base=ptrs, dynamicIndices=ints* -> ptrs").is(Traits::REPEATABLE_TEXT).pure().flags(Flags::GEP)
         .with(&[required(key::RAW_CONSTANT_INDICES, Numbers(32)), ELEMENT_TYPE])
-        .on(&syntax::instructions::GEP).on(&Verify(memory::gep));
+        .on(&syntax::instructions::GEP).on(&Verify(memory::gep)).on(&Flow::View(0));
     Load "load" = op("addr=ptr -> loadable").is(Traits::REPEATABLE_TEXT)
         .format("{?volatile@volatile_} $0 {?atomic {?syncscope(@syncscope)} @ordering} {?invariant@invariant} \
             {?invariant_group@invariantGroup} {?dereferenceable@dereferenceable} {attrs} : {=load_types}")
@@ -164,13 +166,14 @@ ops! {
     LandingPad "landingpad" = op("llvm* -> llvm").is(Traits::REPEATABLE_TEXT).with(&[unit(key::CLEANUP)])
         .on(&syntax::instructions::LANDING_PAD).is(Traits::NAME_IN_LOCATION).on(&Verify(control::landing_pad));
 
-    Return "return" = op("llvm? ->").format("{attrs} {?$* : %*}").terminator(Exactly(0)).on(&Verify(functions::ret));
-    Br "br" = op("->").format("^0 {attrs}").terminator(Exactly(1)).with(&[LOOP]);
+    Return "return" = op("llvm? ->").format("{attrs} {?$* : %*}").terminator(Exactly(0)).on(&Verify(functions::ret))
+        .on(&RETURN);
+    Br "br" = op("->").format("^0 {attrs}").terminator(Exactly(1)).with(&[LOOP]).on(&BRANCH);
     CondBr "cond_br" = op("i1 ->").format("$0 {?weights(@branch_weights)}, ^0, ^1 {attrs}").terminator(Exactly(2))
-        .with(&[BRANCH_WEIGHTS, LOOP]).on(&Verify(|_, op| branch_weights(op)));
+        .with(&[BRANCH_WEIGHTS, LOOP]).on(&Verify(|_, op| branch_weights(op))).on(&BRANCH);
     Switch "switch" = op("int ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(1))
         .with(&[optional(key::CASE_VALUES, Kind::IntElements), BRANCH_WEIGHTS])
-        .on(&syntax::branches::SWITCH).on(&Verify(|_, op| switch_cases(op)));
+        .on(&syntax::branches::SWITCH).on(&Verify(|_, op| switch_cases(op))).on(&BRANCH);
     IndirectBr "indirectbr" = op("ptr ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(0))
         .on(&syntax::branches::INDIRECT_BRANCH).divided(Segments::Counted(key::INDBR_OPERAND_SEGMENTS));
     Invoke "invoke" = op("llvm* -> llvm?").is(Traits::REPEATABLE_TEXT).terminator(Exactly(2))
@@ -189,7 +192,8 @@ ops! {
         .with(&[required(key::FUNCTION_NAME, Symbol)]).on(&Verify(globals::dso_local_equivalent));
     BlockAddress "blockaddress" = CONSTANT.typed("-> ptr").format("@block_addr {attrs} : %r")
         .with(&[required(key::BLOCK_ADDR, Dialect("llvm.blockaddress"))]).on(&Verify(control::block_address));
-    BlockTag "blocktag" = op("->").format("@tag {attrs}").with(&[required(key::TAG, Dialect("llvm.blocktag"))]).on(&Verify(control::block_tag));
+    BlockTag "blocktag" = op("->").format("@tag {attrs}").with(&[required(key::TAG, Dialect("llvm.blocktag"))]).on(&Verify(control::block_tag))
+        .on(&BlockTag { unreachable: Opcode::Unreachable });
 
     Func "func" = DEFINITION.is(Traits::FUNCTION).with(&[
         NAME, string(key::SYM_VISIBILITY), required(key::FUNCTION_TYPE, Kind::Type), LINKAGE, DSO_LOCAL, CONVENTION, COMDAT,

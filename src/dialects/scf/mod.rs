@@ -1,5 +1,6 @@
 //! The scf dialect.
 
+mod fold;
 pub mod key;
 mod ops;
 mod syntax;

@@ -1,5 +1,6 @@
 //! The integer subset of the spirv dialect. Its own attributes, such as `#spirv.vce<…>`, are kept as their text.
 
+mod fold;
 pub(crate) mod key;
 mod ops;
 pub(crate) mod settings;
@@ -10,4 +11,4 @@ use crate::ir::def::Dialect;
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("spirv", &[&ops::OPS]).with_classes(ops::CLASSES).partial();
+static DIALECT: Dialect = Dialect::new("spirv", &[&ops::OPS]).with_classes(ops::CLASSES).partial().on(&fold::EVALUATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&fold::SPECULATE);

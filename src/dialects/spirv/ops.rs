@@ -1,5 +1,6 @@
 //! The ops.
 
+use crate::analysis::Return;
 use super::{key, syntax, verify};
 use crate::dialects::llvm::ops::{ARG_ATTRS, NAME, RES_ATTRS};
 use crate::ir::def::{Kind, op, optional, required, ops};
@@ -34,9 +35,10 @@ ops! {
     ]).on(&syntax::FUNCTION).on(&Verify(verify::function));
     SpirvConstant "Constant" = op("-> any").pure().is(Traits::LITERAL).with(&[required(key::VALUE, Any)])
         .on(&syntax::CONSTANT).on(&Verify(verify::constant));
-    SpirvReturn "Return" = op("->").format("{attrs}").terminator(Exactly(0)).on(&Verify(verify::ret));
+    SpirvReturn "Return" = op("->").format("{attrs}").terminator(Exactly(0)).on(&Verify(verify::ret))
+        .on(&Return::PLAIN);
     SpirvReturnValue "ReturnValue" = op("any ->").format("$0 {attrs} : %0").terminator(Exactly(0))
-        .on(&Verify(verify::ret));
+        .on(&Verify(verify::ret)).on(&Return::PLAIN);
 
     SpirvIAdd "IAdd", SpirvIMul "IMul", SpirvBitwiseAnd "BitwiseAnd", SpirvBitwiseOr "BitwiseOr",
     SpirvBitwiseXor "BitwiseXor" = BINARY.is(Traits::COMMUTATIVE);

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::access::dictionaries;
+use crate::analysis::hands_on;
 use crate::dialect::access::Access;
-use crate::dialect::flow::hands_on;
 use crate::ir::{Attr, Body, Builder, NewOp, OpRef, Opcode, TypeData, Value};
 
 /// The buffers that a value may refer to: one bit for each parameter that has a scope, and [`ELSEWHERE`].

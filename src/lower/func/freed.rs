@@ -7,8 +7,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::dictionaries;
+use crate::analysis::hands_on;
 use crate::dialect::access::Access;
-use crate::dialect::flow::hands_on;
 use crate::ir::{Body, OpRef, Opcode, Str, TypeData, Value};
 use crate::lower::stack::may_repeat_alloca;
 

@@ -5,8 +5,8 @@
 use rustc_hash::FxHashSet;
 
 use super::descriptors::is_descriptor;
+use crate::analysis::hands_on;
 use crate::dialect::Traits;
-use crate::dialect::flow::hands_on;
 use crate::ir::{Body, Definition, OpRef, Opcode, Value};
 use crate::lower::step::Scope;
 

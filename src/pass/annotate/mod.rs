@@ -16,8 +16,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::registry::{Entry, Nesting};
-use super::{Options, Pass, Session};
+use super::{NamedPass, Options, Pass, Session};
 use crate::ir::Module;
 use crate::{Diagnostic, Error, Result, Source};
 pub(crate) use sheet::Form;
@@ -28,12 +27,12 @@ const NAME: &str = "func-annotate";
 /// How many errors are shown. One wrong column would otherwise give one for each row.
 const MOST_ERRORS: usize = 20;
 
-pub(super) const PASSES: &[Entry] = &[Entry {
-    name: NAME,
-    help: "Set attributes from a CSV file; the options are csv-path, attribute-name, forceattrs and overwrite",
-    nesting: Nesting::Anywhere,
-    build: from_options,
-}];
+pub(super) const PASSES: &[NamedPass] = &[NamedPass::new(
+    NAME,
+    "Set attributes from a CSV file; the options are csv-path, attribute-name, forceattrs and overwrite",
+    from_options,
+)
+.nestable()];
 
 /// What becomes of an attribute that a function has already.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,15 +1,15 @@
 //! Joining a block to its only predecessor.
 
-use super::{Iteration, Regions};
-use crate::ir::{Block, Body, Opcode, Region};
-use crate::pass::flow::{self, Incoming};
+use super::{Iteration, Regions, branch};
+use crate::ir::{Block, Body, Region};
+use crate::pass::regions::{Incoming, incoming_edges, tag_of};
 
 impl Iteration<'_> {
     pub(super) fn merge_blocks(&self, body: &mut Body, regions: &[Region]) {
         if self.regions == Regions::Disabled || (self.regions == Regions::Normal && self.disturbed.is_empty()) {
             return;
         }
-        let incoming = flow::incoming_edges(body, regions);
+        let incoming = incoming_edges(body, regions);
         let blocks: Vec<_> = regions.iter().flat_map(|&region| body.blocks(region)).collect();
         // Each chain is joined from its head, so that an op moves only once.
         let heads: Vec<_> = blocks.into_iter().filter(|&block| !self.can_absorb(body, block, &incoming)).collect();
@@ -31,8 +31,8 @@ impl Iteration<'_> {
     fn can_absorb(&self, body: &Body, block: Block, incoming: &Incoming) -> bool {
         let [edge] = incoming[block][..] else { return false };
         (self.regions == Regions::Aggressive || self.disturbed.contains(&block))
-            && matches!(body.op(body.edge_owner(edge)).opcode(), Opcode::Br | Opcode::CfBr)
+            && branch::is_jump(body.op(body.edge_owner(edge)))
             && body.block_args(block).is_empty()
-            && flow::tag_of(body, block).is_none()
+            && tag_of(body, block).is_none()
     }
 }

@@ -4,13 +4,14 @@
 mod definedness;
 #[cfg(feature = "llvm")]
 mod folding;
+#[cfg(feature = "llvm")]
+mod high;
 mod identities;
 #[cfg(feature = "llvm")]
 mod model;
 #[cfg(feature = "llvm")]
 mod programs;
-#[cfg(feature = "llvm")]
-mod random;
+pub mod random;
 
 use rtranslate::ir::Module;
 use rtranslate::pass::{Pipeline, RunOptions};

@@ -27,6 +27,7 @@ dialects! {
     cf in ["Dialect/ControlFlow/IR/ControlFlowOps.td"];
     func in ["Dialect/Func/IR/FuncOps.td"];
     llvm in ["Dialect/LLVMIR/LLVMOps.td", "Dialect/LLVMIR/LLVMIntrinsicOps.td"];
+    omp in ["Dialect/OpenMP/OpenMPOps.td"];
 }
 
 /// The properties that we hold as flags.

@@ -1,0 +1,20 @@
+//! The omp dialect: OpenMP's constructs.
+
+mod attributes;
+mod clauses;
+pub(crate) mod key;
+mod ops;
+mod structure;
+mod syntax;
+mod verify;
+
+pub(crate) use self::ops::Omp;
+use crate::ir::def::Dialect;
+
+pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
+
+static DIALECT: Dialect = Dialect::new("omp", &[&ops::OPS])
+    .with_attributes(attributes::ATTRIBUTES)
+    .with_types(attributes::TYPES)
+    .with_classes(attributes::CLASSES)
+    .on(&syntax::DIRECTIVES);

@@ -2,7 +2,7 @@
 
 use super::{Draft, Fits, Parsed, Parser, Pending, Printer};
 use crate::ir::def::Part;
-use crate::ir::{Attr, Context, Entries, Opcode, Str};
+use crate::ir::{Attr, Context, Entries, Key, Opcode, Str};
 
 /// Reads what follows an op's name.
 pub type ParseOp = fn(&mut Parser<'_>, &mut Draft) -> Parsed<()>;
@@ -55,6 +55,27 @@ pub struct Spelling {
 /// A dialect's hook: other spellings of its ops. One with today's name is tried if today's syntax does not fit, which
 /// must show before any successor or region is read.
 pub struct Spellings(pub &'static [Spelling]);
+
+/// An op's or a dialect's hook: reads an op in the syntax of another release, if neither today's nor a [`Spelling`] fits.
+pub struct OtherSyntax(pub ParseOp);
+
+/// An op's or a dialect's hook: reads what another release may have just before an op's dictionary. The parser itself
+/// knows `, name = value` and `<name = value, …>` there.
+pub struct BeforeDictionary(pub ParseOp);
+
+/// An op's or a dialect's hook: reads the word that another release has for the number in an integer property. With
+/// `None`, it has read nothing.
+pub struct NamedNumber(pub fn(&mut Parser<'_>, Key) -> Parsed<Option<i64>>);
+
+/// An op's or a dialect's hook: sees each op once it is read, in either syntax, and turns the form that another release
+/// has into today's. It may change the opcode, and insert ops before this one if that gives this one more operands.
+pub struct Respell(pub ParseOp);
+
+/// The name of a type or an attribute, one of its required parameters, and the value that this has if it is left out.
+pub type Omission = (&'static str, &'static str, fn(&Context) -> Attr);
+
+/// A dialect's hook: the parameters that another release need not state.
+pub struct Omitted(pub &'static [Omission]);
 
 /// The syntax of a type or an attribute that no layout can state, for `Style::custom`.
 pub struct ShapeSyntax {

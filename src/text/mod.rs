@@ -15,7 +15,10 @@ mod tests;
 use std::io::{self, Write};
 
 pub(crate) use self::advice::flags_that_remove;
-pub use self::hooks::{Directive, Directives, Infer, ParseOp, ShapeSyntax, Spelling, Spellings, Syntax, Upgrade};
+pub use self::hooks::{
+    BeforeDictionary, Directive, Directives, Infer, NamedNumber, Omission, Omitted, OtherSyntax, ParseOp, Respell,
+    ShapeSyntax, Spelling, Spellings, Syntax, Upgrade,
+};
 pub use self::parse::{AffineLeaf, Argument, Draft, Parsed, Parser, Types, Use, Uses, Values};
 pub(crate) use self::parse::{FunctionSignature, error, shown};
 pub use self::print::{Fits, Implied, Pending, Printer, have_types};

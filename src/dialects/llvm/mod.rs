@@ -28,6 +28,11 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .with_attributes(attributes::ATTRIBUTES)
     .with_flags(FlagSpelling { fast_math: key::FASTMATH_FLAGS, fast_math_attr: Some("llvm.fastmath"), overflow_attr: None })
     .on(&syntax::older::DIRECTIVES)
+    .on(&syntax::older::SPELLINGS)
+    .on(&syntax::newer::SYNTAX)
+    .on(&syntax::newer::BEFORE_DICTIONARY)
+    .on(&syntax::newer::RESPELL)
+    .on(&syntax::newer::OMITTED)
     .on(&VerifyAttribute(verify::attributes::discardable))
     .on(&VerifyParameter(verify::parameters::attribute)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&effects::DENOTES).on(&fold::EVALUATE).on(&passes::PASSES);
 

@@ -47,10 +47,10 @@ impl Parser<'_> {
                 self.state_part_types(op, results, &outputs)?;
             }
             Piece::Flags => self.flags(op)?,
-            Piece::Attributes if self.at_dict() => self.more_attrs(op)?,
+            Piece::Attributes => self.dictionary(op)?,
             Piece::KeywordAttributes if self.eat_word("attributes") => self.more_attrs(op)?,
             Piece::Properties if self.peek() == b'<' => self.within(b"<>", |parser| parser.more_attrs(op))?,
-            Piece::Attributes | Piece::KeywordAttributes | Piece::Properties => {}
+            Piece::KeywordAttributes | Piece::Properties => {}
             Piece::Optional(ref present, ref absent) => {
                 if !self.group_if_present(op, present)? {
                     self.pieces(op, absent)?;
@@ -62,7 +62,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn more_attrs(&mut self, op: &mut Draft) -> Parsed<()> {
+    pub(super) fn more_attrs(&mut self, op: &mut Draft) -> Parsed<()> {
         let dict = self.dict()?;
         op.dict = self.merged(op.offset, op.dict, dict)?;
         Ok(())

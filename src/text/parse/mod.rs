@@ -21,6 +21,7 @@ mod numbers;
 mod op;
 mod properties;
 mod regions;
+mod releases;
 mod settle;
 mod shapes;
 mod templates;

@@ -6,7 +6,7 @@ use super::locations::Located;
 use super::regions::Use;
 use super::{Draft, Parsed, Parser, fail, hints};
 use crate::ir::{Block, NewOp, Op, Opcode, Type};
-use crate::text::{ParseOp, Spelling, Spellings, Syntax};
+use crate::text::{ParseOp, Respell, Spelling, Spellings, Syntax};
 
 /// The names before an op's `=`, each with how many results it stands for.
 pub(super) type ResultNames<'a> = SmallVec<[(&'a [u8], u32); 2]>;
@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
     }
 
     /// How other releases of MLIR write the op with a name.
-    fn spellings(&self, name: &[u8]) -> impl Iterator<Item = &'static Spelling> {
+    pub(super) fn spellings(&self, name: &[u8]) -> impl Iterator<Item = &'static Spelling> {
         let known = self.cx.registry().dialect_of(name).and_then(|dialect| dialect.hook::<Spellings>());
         known.into_iter().flat_map(|known| known.0).filter(move |spelling| spelling.name.as_bytes() == name)
     }
@@ -40,20 +40,27 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     pub(super) fn spelt_op(&mut self, block: Block, names: &ResultNames<'a>) -> Parsed<Op> {
         let (offset, is_generic) = (self.at, self.peek() == b'"');
-        let name = self.key("operation name in quotes")?;
+        let name = self.key("operation name in quotes").map_err(|error| self.after_last_op(block, offset, error))?;
         let known = if is_generic { self.cx.registry().opcode(&name) } else { self.find_opcode(&name) };
         let renamed = if known.is_none() { self.spellings(&name).next() } else { None };
         let opcode = match known.or(renamed.map(|spelling| spelling.opcode)) {
             Some(opcode) => opcode,
             None if is_generic && self.options.allow_unregistered && hints::may_be_foreign(&name) => Opcode::Foreign,
-            None => return Err(hints::unknown_op(self.cx.registry(), offset, &name, self.byte(offset) == b'"')),
+            None => {
+                let error = hints::unknown_op(self.cx.registry(), offset, &name, is_generic);
+                return Err(if name.contains(&b'.') { error } else { self.after_last_op(block, offset, error) });
+            }
         };
         let id = self.body.append_op(block, NewOp::new(opcode).offset(Some(offset as u32)));
         let (mut op, after_name) = (Draft::new(id, opcode, offset), self.end);
         if is_generic {
             self.generic_op(&mut op, &name)?;
         } else if let Err(error) = self.own_syntax(&mut op, renamed.and_then(|spelling| spelling.parse)) {
-            op = self.other_syntax(&op, &name, after_name).ok_or(error)?;
+            op = self.other_syntax(&op, &name, after_name).ok_or_else(|| self.in_syntax_of(&op, error))?;
+        }
+        if let Some(Respell(respell)) = op.opcode.hook() {
+            respell(self, &mut op)?;
+            self.body.set_opcode(op.id, op.opcode);
         }
         self.body.set_operands(op.id, &op.operands);
         self.bind_results(op.id, &op.results, names)?;
@@ -61,31 +68,12 @@ impl<'a> Parser<'a> {
         Ok(op.id)
     }
 
-    fn own_syntax(&mut self, op: &mut Draft, chosen: Option<ParseOp>) -> Parsed<()> {
+    pub(super) fn own_syntax(&mut self, op: &mut Draft, chosen: Option<ParseOp>) -> Parsed<()> {
         match chosen.or_else(|| op.opcode.def().hook::<Syntax>().map(|syntax| syntax.parse)) {
             Some(parse) => parse(self, op),
             None if let Some(format) = op.opcode.format() => self.formatted_op(op, format),
             None => Err(op.error(op.offset, "has no custom assembly form")),
         }
-    }
-
-    /// Reads an op again from `start`, in each of its other spellings until one fits.
-    #[cold]
-    fn other_syntax(&mut self, failed: &Draft, name: &[u8], start: usize) -> Option<Draft> {
-        let spellings: Vec<_> = self.spellings(name).collect();
-        for spelling in spellings {
-            let begun = self.body.op(failed.id);
-            if !begun.edges().is_empty() || begun.blocks().next().is_some() {
-                return None;
-            }
-            self.seek(start);
-            self.body.set_opcode(failed.id, spelling.opcode);
-            let mut op = Draft::new(failed.id, spelling.opcode, failed.offset);
-            if self.own_syntax(&mut op, spelling.parse).is_ok() {
-                return Some(op);
-            }
-        }
-        None
     }
 
     /// `%name`, or `%name:2` for several results.

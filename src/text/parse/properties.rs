@@ -10,6 +10,9 @@ impl Parser<'_> {
     pub fn property(&mut self, op: &Draft, property: &Property) -> Parsed<Attr> {
         let cx = self.cx;
         match property.kind {
+            Kind::Int(width) if let Some(number) = self.named_number(op, property)? => {
+                Ok(cx.int_attr(cx.int_type(width), number))
+            }
             Kind::Int(width) => self.scalar(cx.int_type(width)).map(|bits| cx.wide_int_attr(bits)),
             Kind::Scalar(ty) => self.scalar(ty).map(|bits| self.scalar_attr(bits, ty)),
             Kind::String if property.key == key::SYM_NAME => self.symbol_name(op),

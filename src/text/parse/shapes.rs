@@ -99,6 +99,9 @@ impl<'a> Parser<'a> {
         let mut kept = Entries::new();
         for (position, parameter) in shape.parameters.iter().enumerate() {
             match (values.get(position).copied().flatten(), parameter.presence) {
+                (None, Presence::Required) if let Some(value) = self.omitted(shape, parameter) => {
+                    kept.push((self.cx.str(parameter.name), value));
+                }
                 (None, Presence::Required) => {
                     return fail(start, format!("struct is missing required parameter: {}", parameter.name));
                 }

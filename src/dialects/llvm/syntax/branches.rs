@@ -33,7 +33,7 @@ fn parse_switch(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
             parser.cx.dense_attr(parser.cx.vector_type(count, ty), width.div_ceil(8) as usize, &bytes),
         );
     }
-    parser.optional_dict().map(|dict| op.dict = dict)
+    parser.dictionary(op)
 }
 
 fn print_switch(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {

@@ -10,6 +10,7 @@ pub(crate) fn parse_linkage(parser: &mut Parser<'_>, op: &mut Draft) {
     parser.case_keyword(op, key::VISIBILITY, &enums::VISIBILITY);
     if op.opcode.def().has(key::THREAD_LOCAL) {
         parser.unit_keyword(op, "thread_local", key::THREAD_LOCAL);
+        super::newer::parse_tls_model(parser, op);
     }
     parser.case_keyword(op, key::UNNAMED_ADDR, &enums::UNNAMED_ADDR);
 }
@@ -124,7 +125,7 @@ fn parse_ifunc(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
         op.set(property, parser.cx.type_attr(parser.ty()?));
     }
     op.set(key::RESOLVER, parser.symbol_path()?);
-    parser.optional_dict().map(|dict| op.dict = dict)
+    parser.dictionary(op)
 }
 
 fn print_ifunc(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {

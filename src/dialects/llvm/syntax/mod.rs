@@ -8,4 +8,5 @@ pub(crate) mod functions;
 pub(crate) mod globals;
 pub(crate) mod inference;
 pub(crate) mod instructions;
+pub(crate) mod newer;
 pub(crate) mod older;

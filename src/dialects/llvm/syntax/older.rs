@@ -1,10 +1,12 @@
 //! Spellings from older releases of MLIR, read into today's form: loads and stores that take their type from a typed
-//! pointer, and `llvm.readnone` on a function.
+//! pointer, `llvm.mlir.null`, and `llvm.readnone` on a function.
 
 use crate::dialects::llvm::key;
-use crate::ir::{Attr, Context};
+use crate::ir::{Attr, Context, Opcode};
 use crate::ir::def::{Part};
-use crate::text::{Directive, Directives, Draft, Fits, Parsed, Parser, Pending, Printer};
+use crate::text::{Directive, Directives, Draft, Fits, Parsed, Parser, Pending, Printer, Spelling, Spellings};
+
+pub(crate) const SPELLINGS: Spellings = Spellings(&[Spelling { name: "llvm.mlir.null", opcode: Opcode::Zero, parse: None }]);
 
 pub(crate) const DIRECTIVES: Directives = Directives(&[
     Directive { name: "load_types", parse: parse_load_types, print: |printer, pending, _| print_types(printer, pending, " -> ") },

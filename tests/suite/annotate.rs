@@ -113,7 +113,7 @@ fn headings_and_answers_have_any_letter_case() {
 
 #[test]
 fn the_names_that_llvm_reads_have_any_letter_case() {
-    let out = annotate(COLUMNS, "Function,Tune-CPU,Own-Name\nscale,znver4,Kept\n").unwrap();
+    let out = annotate(COLUMNS, "Function,Tune CPU,Own-Name\nscale,znver4,Kept\n").unwrap();
     assert!(out.contains(r#"tune_cpu = "znver4""#) && out.contains(r#"["Own-Name", "Kept"]"#), "{out}");
 }
 

@@ -86,7 +86,11 @@ unsafe extern "C" fn write_at(state: *mut c_void, offset: u64, data: *const u8, 
     let (bytes, data) = unsafe { (&mut *state.cast::<Vec<u8>>(), std::slice::from_raw_parts(data, size)) };
     match bytes.get_mut(offset as usize..offset as usize + size) {
         Some(earlier) => earlier.copy_from_slice(data),
-        None => bytes.extend_from_slice(data),
+        None => {
+            // With room for what follows a large section, that is not copied a second time.
+            bytes.reserve(size + size / 4);
+            bytes.extend_from_slice(data);
+        }
     }
 }
 

@@ -111,6 +111,15 @@ fn own() -> impl Iterator<Item = (&'static str, Target, Takes)> {
     OWN.iter().flat_map(|&(target, takes, names)| names.split(' ').map(move |name| (name, target, takes)))
 }
 
+/// LLVM's spelling of a string attribute that it reads, for a name such as `Target CPU`.
+fn string_that_llvm_reads(name: &str) -> Option<String> {
+    let lower = name.to_ascii_lowercase();
+    let lists = [BOOLEAN_STRINGS, NUMERIC_STRINGS, FREE_STRINGS].into_iter().chain(CHOICES.iter().map(|row| row.0));
+    let is_same = |known: &&str| *known == lower || *known == lower.replace(' ', "-");
+    let known = lists.flat_map(|names| names.split(' ')).find(is_same).map(str::to_owned);
+    known.or_else(|| TARGET_PREFIXES.split(' ').any(|prefix| lower.starts_with(prefix)).then_some(lower))
+}
+
 /// A whole number, also as a spreadsheet writes one in a column of reals.
 pub(super) fn whole_number(cell: &str) -> Option<u64> {
     let (digits, fraction) = cell.split_once('.').unwrap_or((cell, ""));
@@ -154,13 +163,9 @@ pub(super) struct Attribute {
 impl Attribute {
     /// LLVM's own attribute of this name, or else the string attribute. Those that LLVM reads match in any letter case.
     pub(super) fn named(name: &str) -> Self {
-        let lower = name.to_ascii_lowercase();
-        let is_read = [BOOLEAN_STRINGS, NUMERIC_STRINGS, FREE_STRINGS].iter().any(|names| is_among(names, &lower))
-            || CHOICES.iter().any(|row| row.0 == lower)
-            || TARGET_PREFIXES.split(' ').any(|prefix| lower.starts_with(prefix));
         match own().find(|row| row.0.eq_ignore_ascii_case(name)) {
             Some((name, target, takes)) => Self { name: name.to_owned(), own: Some((target, takes)) },
-            None => Self { name: if is_read { lower } else { name.to_owned() }, own: None },
+            None => Self { name: string_that_llvm_reads(name).unwrap_or_else(|| name.to_owned()), own: None },
         }
     }
 

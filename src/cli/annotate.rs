@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::pass::annotate::{Annotate, Existing, Form};
+use crate::dialects::func::annotate::{Annotate, Existing, Form};
 
 const COLUMNS: &str = "annotate-functions";
 const ONE_ATTRIBUTE: &str = "func-annotate-csv-path";

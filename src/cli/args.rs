@@ -12,6 +12,7 @@ use clap::{ArgAction, ColorChoice, Command, CommandFactory, FromArgMatches, Pars
 use super::expect::Strictness;
 use super::format::{self, Emit};
 use super::passes::PassArgs;
+use super::watch::WatchArgs;
 use super::{backend, help, spelling, split};
 use crate::Source;
 
@@ -69,6 +70,8 @@ pub(super) struct Args {
     pub text: TextArgs,
     #[command(flatten, next_help_heading = "Passes, which run in the order given")]
     pub passes: PassArgs,
+    #[command(flatten)]
+    pub watch: WatchArgs,
     #[command(flatten)]
     pub native: backend::NativeArgs,
     #[command(flatten, next_help_heading = "Testing")]

@@ -227,18 +227,23 @@ impl<'a> Job<'a> {
         // A pass may write a report, and may rely on the module being valid.
         process::await_check();
         self.steps.begin(Step::sound("between passes"));
+        let options = RunOptions { verify_each: self.args.testing.verify_each, ..RunOptions::default() };
+        let (watch, style) = (&self.args.watch, self.print_options());
         let report = pipeline
-            .run(module, &RunOptions { verify_each: self.args.testing.verify_each, ..RunOptions::default() })?;
+            .run_watched(module, &options, &mut |moment, pass, module| watch.show(moment, pass, module, &style))?;
         self.diagnostics.extend(report.warnings);
         self.steps.itemize(report.timings.into_iter().map(|timing| (timing.pass, timing.duration)));
         Ok(())
     }
 
+    fn print_options(&self) -> PrintOptions {
+        let flags = &self.args.text;
+        PrintOptions { generic: flags.mlir_print_op_generic, locations: flags.mlir_print_debuginfo }
+    }
+
     pub(super) fn print(&mut self, module: Module, out: &mut impl Write) -> io::Result<()> {
         self.steps.begin(Step::sound("print dialect text"));
-        let flags = &self.args.text;
-        let options = PrintOptions { generic: flags.mlir_print_op_generic, locations: flags.mlir_print_debuginfo };
-        text::print(&module, &options, out)?;
+        text::print(&module, &self.print_options(), out)?;
         self.discard(module);
         out.flush()
     }

@@ -20,6 +20,7 @@ mod report;
 mod spelling;
 mod split;
 mod steps;
+mod watch;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};

@@ -56,8 +56,12 @@ pub struct DataLayout {
 impl DataLayout {
     /// The layout of a module.
     pub fn of(module: &Module) -> Self {
-        let cx = module.context();
-        Self::stated_in(cx, module.attrs).unwrap_or_else(|| Self::parse(cx, target::host_layout()))
+        let (cx, mut attrs) = (module.context(), module.attrs);
+        let is_silent = [LAYOUT, TRIPLE].iter().all(|name| target::statement(cx, attrs, name).is_none());
+        if let Some(triple) = is_silent.then(|| module.implied_triple()).flatten() {
+            attrs = cx.with_entry(attrs, TRIPLE, Some(cx.string_attr(triple)));
+        }
+        Self::stated_in(cx, attrs).unwrap_or_else(|| Self::parse(cx, target::host_layout()))
     }
 
     /// The layout that the attributes of a module state or imply, if they say anything of one.

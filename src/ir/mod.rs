@@ -54,6 +54,7 @@ pub(crate) use module::{FORMAT_VERSION, Resource};
 pub use name::{AttrName, Key};
 pub(crate) use op::FOREIGN_NAME;
 pub use op::OpRef;
+pub use target::{ImpliedTriple, OwnTarget};
 pub use types::{FloatKind, Signedness, TypeData};
 pub use views::{Call, Constant, Function};
 

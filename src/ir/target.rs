@@ -1,9 +1,22 @@
 //! What a module says about the machine that it is for, and the data layout that its triple implies.
 //!
-//! The order is: the module's own layout, what its triple implies, the host's. Whoever has flags that name a target
-//! writes them into the module's attributes first.
+//! The order is: the module's own layout, that of its triple or of the one that its dialects imply, the host's.
+//! Whoever has flags that name a target writes them into the module's attributes first.
 
-use super::{Attr, Context, Module};
+use rayon::prelude::*;
+
+use super::def::{Dialect, Traits};
+use super::{Attr, Body, Context, Module, Op, OpRef, Opcode};
+
+/// The hook of a dialect whose ops exist on one target only. A module that has such an op, or a symbol with an
+/// attribute of the dialect, is for this triple unless it states another.
+#[derive(Clone, Copy, Debug)]
+pub struct ImpliedTriple(pub &'static str);
+
+/// The hook of an op whose regions are compiled for another target than the code around it. A symbol table other than
+/// `builtin.module` counts as one anyway.
+#[derive(Clone, Copy, Debug)]
+pub struct OwnTarget;
 
 pub(crate) const TRIPLE: &str = "llvm.target_triple";
 pub(crate) const LAYOUT: &str = "llvm.data_layout";
@@ -113,9 +126,48 @@ pub(crate) fn statement(cx: &Context, attrs: Attr, name: &str) -> Option<String>
     (!text.is_empty()).then(|| text.into_owned())
 }
 
+fn is_for_own_module(op: OpRef<'_>) -> bool {
+    let has_own_target = |outer: OpRef<'_>| {
+        outer.opcode().hook::<OwnTarget>().is_some()
+            || outer.is(Traits::SYMBOL_TABLE) && outer.opcode() != Opcode::Module
+    };
+    op.block().is_some() && !std::iter::successors(Some(op), |op| op.parent()).any(has_own_target)
+}
+
+/// The first of the dialects that a body uses.
+fn dialect_in(body: &Body, dialects: &[&'static Dialect]) -> Option<&'static Dialect> {
+    let cx = body.context();
+    let listed = |used: &'static Dialect| dialects.iter().copied().find(|&dialect| std::ptr::eq(dialect, used));
+    let in_attributes = |op: OpRef<'_>| {
+        let names = cx.entries(op.attrs()).iter().map(|&(name, _)| cx.bytes(name));
+        names.filter(|name| name.contains(&b'.')).find_map(|name| listed(cx.registry().dialect_of(name)?))
+    };
+    // Scanning the records in storage order is several times faster than a walk.
+    for op in (0..body.op_count() as u32).map(|id| body.op(Op(id))) {
+        let found =
+            listed(op.opcode().owner()).or_else(|| in_attributes(Some(op).filter(|op| op.is(Traits::FUNCTION))?));
+        if found.is_some() && is_for_own_module(op) {
+            return found;
+        }
+    }
+    None
+}
+
 impl Module {
     /// The triple that the module states.
     pub fn triple(&self) -> Option<String> {
         statement(self.context(), self.attrs, TRIPLE)
+    }
+
+    /// The triple that its dialects call for; see [`ImpliedTriple`].
+    pub fn implied_triple(&self) -> Option<&'static str> {
+        let dialects: Vec<_> =
+            self.context().registry().dialects().filter(|it| it.hook::<ImpliedTriple>().is_some()).collect();
+        if dialects.is_empty() {
+            return None;
+        }
+        crate::threads::ensure();
+        let dialect = self.bodies.par_iter().find_map_first(|body| dialect_in(body, &dialects))?;
+        dialect.hook::<ImpliedTriple>().map(|hook| hook.0)
     }
 }

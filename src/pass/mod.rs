@@ -1,6 +1,5 @@
 //! Transforming a module: the built-in passes, passes of your own, and pipelines of both.
 
-pub(crate) mod annotate;
 mod canonicalize;
 mod constants;
 mod cse;

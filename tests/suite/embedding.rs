@@ -99,3 +99,37 @@ fn a_thousand_modules_leave_nothing_behind() {
     let (warm, late) = (after(100), after(900));
     assert!(late < warm + 512, "grew from {warm} kB to {late} kB");
 }
+
+#[test]
+fn an_intrinsic_that_the_processor_lacks_is_an_error_and_the_process_goes_on() {
+    let text = "llvm.func @f(%x: i32) -> i32 {
+      %y = llvm.call_intrinsic \"llvm.x86.bmi.pext.32\"(%x, %x) : (i32, i32) -> i32
+      llvm.return %y : i32 }";
+    let module = text::parse(&Source::new("a.mlir", text), &Default::default()).unwrap();
+    let mut options = CompileOptions::default();
+    options.target.triple = Some("x86_64-linux-gnu".into());
+    let error = llvm::compile(&module, &options).unwrap_err().to_string();
+    assert!(
+        error.starts_with("a.mlir:2:12: error: ") && error.contains("not support 'llvm.x86.bmi.pext.32'"),
+        "{error}"
+    );
+    options.target.features = vec!["+bmi2".into()];
+    assert!(llvm::compile(&module, &options).unwrap().bytes.starts_with(b"\x7fELF"));
+}
+
+#[test]
+fn a_dialect_implies_a_triple_for_a_module_that_states_none() {
+    use rtranslate::ir::def::{Dialect, Registry};
+    use rtranslate::ir::{DataLayout, ImpliedTriple};
+
+    static BOARD: Dialect = Dialect::new("board", &[]).on(&ImpliedTriple("msp430-none-elf"));
+    let pointer_width = |text: &str| {
+        let mut options = text::ParseOptions::default();
+        options.registry = Registry::default().with(&BOARD);
+        DataLayout::of(&text::parse(&Source::new("a.mlir", text), &options).unwrap()).pointer_width(0)
+    };
+    let handler = "llvm.func @tick() attributes {board.interrupt}";
+    assert_eq!(pointer_width(handler), 16);
+    assert_eq!(pointer_width(&format!("module attributes {{llvm.target_triple = \"wasm32\"}} {{ {handler} }}")), 32);
+    assert_eq!(pointer_width("llvm.func @tick()"), usize::BITS);
+}

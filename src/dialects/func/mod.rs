@@ -2,6 +2,7 @@
 
 mod fold;
 pub(crate) mod access;
+pub(crate) mod annotate;
 pub(crate) mod key;
 mod ops;
 pub(crate) mod promises;
@@ -13,4 +14,4 @@ use crate::verify::VerifyParameter;
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute));
+static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute)).on(&annotate::PASSES);

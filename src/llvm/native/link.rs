@@ -22,7 +22,9 @@ unsafe extern "C" {
 
 /// Modules that are to be linked have one target. Those that state none take that of the first that does.
 pub(crate) fn share_target(modules: &mut [ir::Module]) -> Result<()> {
-    let Some((first, shared)) = modules.iter().enumerate().find_map(|(at, it)| Some((at, it.triple()?))) else {
+    let stated = modules.iter().enumerate().find_map(|(at, it)| Some((at, it.triple()?)));
+    let implied = || modules.iter().enumerate().find_map(|(at, it)| Some((at, it.implied_triple()?.to_owned())));
+    let Some((first, shared)) = stated.or_else(implied) else {
         return Ok(());
     };
     let layout = ir::target::statement(modules[first].context(), modules[first].attrs, LAYOUT);

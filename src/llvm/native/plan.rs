@@ -117,7 +117,9 @@ fn with_architecture(base: String, name: &str) -> Result<String, Diagnostic> {
 fn choose_triple(module: &ir::Module, options: &CompileOptions) -> Result<String, Diagnostic> {
     let target = &options.target;
     let stated = target.triple.as_deref().map(triple::normalize).or_else(|| module.triple());
-    let mut triple = stated.or_else(|| options.triple_of_format.map(str::to_owned)).unwrap_or_else(triple::host_triple);
+    let mut triple = stated
+        .or_else(|| module.implied_triple().or(options.triple_of_format).map(str::to_owned))
+        .unwrap_or_else(triple::host_triple);
     if let Some(name) = &target.architecture {
         triple = with_architecture(triple, name)?;
     }

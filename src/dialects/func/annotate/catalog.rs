@@ -1,6 +1,6 @@
 //! The attributes that LLVM 22 knows, and the values that a cell can give each.
 
-use crate::dialect::enums;
+use crate::dialects::llvm::enums;
 
 /// What a row asks of an attribute.
 #[derive(Clone, Debug, PartialEq, Eq)]

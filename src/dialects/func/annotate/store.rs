@@ -2,9 +2,9 @@
 //! `rt.attrs`. A `func.func` has them in the same places, and hands them to its `llvm.func`.
 
 use super::catalog::{Value, memory_accesses};
-use crate::dialect::access::Access;
-use crate::dialect::enums;
-use crate::dialect::llvm_attributes::{FUNCTION_ATTRIBUTES, Spelling};
+use crate::dialects::func::access::Access;
+use crate::dialects::llvm::function_attributes::{FUNCTION_ATTRIBUTES, Spelling};
+use crate::dialects::llvm::{enums, key};
 use crate::ir::{Attr, Body, Context, Function, Opcode, Type};
 
 const GENERAL: &str = "rt.attrs";
@@ -50,7 +50,7 @@ fn argument_keys(name: &str) -> [String; 2] {
 impl Store {
     pub(super) fn of(function: Function<'_>) -> Self {
         let (cx, is_llvm) = (function.context().clone(), function.opcode() == Opcode::Func);
-        let mut arguments = function.items_attr("arg_attrs").to_vec();
+        let mut arguments = function.items_attr(key::ARG_ATTRS).to_vec();
         arguments.resize(function.param_types().len(), Attr::EMPTY_DICT);
         Self { cx, is_llvm, own: function.attrs(), arguments }
     }
@@ -58,7 +58,7 @@ impl Store {
     pub(super) fn write_to(self, body: &mut Body) {
         let says_something = self.arguments.iter().any(|&dict| dict != Attr::EMPTY_DICT);
         let arguments = says_something.then(|| self.cx.array_attr(self.arguments));
-        body.set_attrs(body.root().id(), self.cx.with_entry(self.own, "arg_attrs", arguments));
+        body.set_attrs(body.root().id(), self.cx.with_entry(self.own, key::ARG_ATTRS, arguments));
     }
 
     fn dict(&self, holder: Holder) -> Attr {
@@ -66,7 +66,7 @@ impl Store {
     }
 
     fn passthrough(&self) -> &[Attr] {
-        self.cx.entry(self.own, "passthrough").map_or(&[], |list| self.cx.items(list))
+        self.cx.entry(self.own, key::PASSTHROUGH).map_or(&[], |list| self.cx.items(list))
     }
 
     /// Whether an item of `passthrough`, which is a name or a pair, is for this attribute.
@@ -88,9 +88,9 @@ impl Store {
 
     /// Whether the function's `memory` attribute, if it has one, lets it write through its arguments.
     pub(super) fn may_write_arguments(&self) -> bool {
-        let access = |effects| self.cx.as_bytes(self.cx.entry(effects, "argMem")?);
+        let access = |effects| self.cx.as_bytes(self.cx.entry(effects, key::ARG_MEM)?);
         self.cx
-            .entry(self.own, "memory_effects")
+            .entry(self.own, key::MEMORY_EFFECTS)
             .is_none_or(|effects| access(effects).is_some_and(|it| it.ends_with(b"write")))
     }
 
@@ -101,7 +101,7 @@ impl Store {
             dict = function_keys(name).fold(dict, |dict, key| cx.with_entry(dict, key, None));
             let kept: Vec<_> =
                 self.passthrough().iter().copied().filter(|&item| !self.is_item_for(item, name)).collect();
-            self.own = cx.with_entry(dict, "passthrough", (!kept.is_empty()).then(|| cx.array_attr(kept)));
+            self.own = cx.with_entry(dict, key::PASSTHROUGH, (!kept.is_empty()).then(|| cx.array_attr(kept)));
             return;
         };
         self.arguments[position] = argument_keys(name).iter().fold(dict, |dict, key| cx.with_entry(dict, key, None));

@@ -9,6 +9,7 @@ use super::sheet::{Row, Sheet};
 use super::store::{Holder, Store};
 use super::{Existing, rules};
 use crate::Diagnostic;
+use crate::dialects::llvm::key;
 use crate::ir::{Body, Function, Opcode, Type, TypeData};
 
 /// What one cell asks for.
@@ -94,7 +95,7 @@ fn argument(function: Function<'_>, cell: &str) -> Result<usize, String> {
     let (cx, count, wanted) = (function.context(), function.param_types().len(), cell.trim_start_matches('%'));
     let name = |position: usize| match function.params().get(position) {
         Some(&param) => Some(cx.text(function.body().value_name(param))).filter(|name| !name.is_empty()),
-        None => Some(cx.text(cx.as_str(cx.entry(*function.items_attr("arg_attrs").get(position)?, "rt.name")?)?)),
+        None => Some(cx.text(cx.as_str(cx.entry(*function.items_attr(key::ARG_ATTRS).get(position)?, key::RT_NAME)?)?)),
     };
     let by_name = || (0..count).find(|&position| name(position).is_some_and(|name| name == wanted));
     let by_number = |digits| whole_number(digits).and_then(|number| usize::try_from(number).ok());

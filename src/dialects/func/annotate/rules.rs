@@ -5,6 +5,8 @@ use super::catalog::Value;
 use super::sheet::Sheet;
 use super::store::Store;
 use crate::Diagnostic;
+use crate::dialects::func::promises;
+use crate::dialects::llvm::key;
 use crate::ir::{Function, OpRef, Opcode, TypeData};
 
 /// A function or an argument can have at most one of each group.
@@ -62,7 +64,7 @@ fn misfit(function: Function<'_>, store: &Store, change: &Request<'_>) -> Option
         _ => &[],
     };
     Some(match (change.attribute.name.as_str(), change.holder) {
-        ("jumptable", _) if function.int_attr("unnamed_addr") != Some(2) => {
+        ("jumptable", _) if function.int_attr(key::UNNAMED_ADDR) != Some(2) => {
             "cannot be 'jumptable' without 'unnamed_addr'"
         }
         ("naked", _) if function.params().iter().any(|&param| function.body().is_used(param)) => {
@@ -81,12 +83,12 @@ fn misfit(function: Function<'_>, store: &Store, change: &Request<'_>) -> Option
 
 /// Holds the code of a `func.func` to the `readonly` that it was given, as the verifier would have.
 pub(super) fn check_code(function: OpRef<'_>, changes: &[Request<'_>], sheet: &Sheet) -> Result<(), Diagnostic> {
-    let mut promises = changes.iter().filter(|change| change.attribute.name == "readonly").peekable();
-    if function.opcode() != Opcode::FuncFunc || promises.peek().is_none() {
+    let mut promised = changes.iter().filter(|change| change.attribute.name == "readonly").peekable();
+    if function.opcode() != Opcode::FuncFunc || promised.peek().is_none() {
         return Ok(());
     }
-    let Some((position, write)) = crate::dialects::func::promises::write_to_readonly(function) else { return Ok(()) };
-    let offset = promises.find(|change| change.holder == Some(position)).map_or(0, |change| change.offset);
+    let Some((position, write)) = promises::write_to_readonly(function) else { return Ok(()) };
+    let offset = promised.find(|change| change.holder == Some(position)).map_or(0, |change| change.offset);
     let message = format!("argument {position} cannot be 'readonly', because '{}' changes it", write.name());
     Err(sheet.error(offset, message).with_note(Diagnostic::note("it does so here").at(write)))
 }

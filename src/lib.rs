@@ -27,6 +27,7 @@ pub mod analysis;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+pub mod convert;
 mod diagnostic;
 mod dialect;
 pub mod dialects;
@@ -34,7 +35,6 @@ pub mod ir;
 #[cfg(feature = "llvm")]
 #[allow(unsafe_code)]
 pub mod llvm;
-mod lower;
 #[cfg(feature = "llvm")]
 mod normalize;
 pub mod pass;

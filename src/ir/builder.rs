@@ -59,6 +59,16 @@ impl<'a> Builder<'a> {
         self.body
     }
 
+    /// The body, for reading.
+    pub fn read(&self) -> &Body {
+        self.body
+    }
+
+    /// Moves an op of the same body to the place.
+    pub fn adopt(&mut self, op: Op) {
+        self.body.move_op(op, self.block, self.next);
+    }
+
     /// The module's types, attributes and strings.
     pub fn context(&self) -> &Context {
         self.body.context()

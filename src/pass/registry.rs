@@ -46,7 +46,7 @@ const GENERAL: &[NamedPass] = &[
 
 pub(crate) fn all(registry: &Registry) -> impl Iterator<Item = &'static NamedPass> {
     let of_dialects = registry.dialects().filter_map(|dialect| dialect.hook::<Passes>()).flat_map(|passes| passes.0);
-    GENERAL.iter().chain(of_dialects).chain(crate::lower::PASSES)
+    GENERAL.iter().chain(of_dialects)
 }
 
 pub(super) fn find(registry: &Registry, name: &str) -> Result<&'static NamedPass> {

@@ -1,18 +1,22 @@
 //! The arith dialect.
 
+mod build;
+mod lower;
+mod passes;
 pub(crate) mod fold;
 pub(crate) mod key;
 pub(crate) mod ops;
 mod syntax;
 mod verify;
 
+use crate::convert::{Lower, Stage};
 use crate::ir::def::{Dialect, FlagSpelling, Shape, shapes};
 use crate::ir::def::shape::{Holds, Layout, Style};
 use crate::ir::{FAST_MATH, OVERFLOW};
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("arith", &[&ops::OPS]).with_attributes(ATTRIBUTES).with_flags(FLAGS).on(&fold::EVALUATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&fold::SPECULATE);
+static DIALECT: Dialect = Dialect::new("arith", &[&ops::OPS]).with_attributes(ATTRIBUTES).with_flags(FLAGS).on(&fold::EVALUATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&fold::SPECULATE).on(&Lower(Stage::Convert, lower::lower)).on(&passes::PASSES);
 
 /// The other high dialects state their flags with these attributes too.
 pub(crate) const FLAGS: FlagSpelling =

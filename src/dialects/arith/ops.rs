@@ -1,5 +1,7 @@
 //! The arith dialect.
 
+use super::lower;
+use crate::convert::{Lower, Stage};
 use crate::dialects::llvm::effects::SELECT;
 use crate::analysis::Flow;
 use super::{key, syntax, verify};
@@ -37,8 +39,9 @@ ops! {
     ArithAddI "addi", ArithMulI "muli" = INT_BINARY.flags(Flags::OVERFLOW).is(Traits::COMMUTATIVE);
     ArithSubI "subi", ArithShLI "shli" = INT_BINARY.flags(Flags::OVERFLOW);
     ArithDivSI "divsi", ArithDivUI "divui", ArithShRSI "shrsi", ArithShRUI "shrui" = INT_BINARY.flags(Flags::EXACT);
-    ArithRemSI "remsi", ArithRemUI "remui", ArithCeilDivSI "ceildivsi", ArithCeilDivUI "ceildivui",
-    ArithFloorDivSI "floordivsi" = INT_BINARY;
+    ArithRemSI "remsi", ArithRemUI "remui" = INT_BINARY;
+    ArithCeilDivSI "ceildivsi", ArithCeilDivUI "ceildivui", ArithFloorDivSI "floordivsi"
+        = INT_BINARY.on(&Lower(Stage::Expand, lower::division::expand));
     ArithAndI "andi", ArithOrI "ori", ArithXOrI "xori", ArithMaxSI "maxsi", ArithMaxUI "maxui", ArithMinSI "minsi",
     ArithMinUI "minui" = INT_BINARY.is(Traits::COMMUTATIVE);
     ArithAddUIExtended "addui_extended" = INT_BINARY.typed("A:intlike, A -> A, bool(A)").is(Traits::COMMUTATIVE);

@@ -1,10 +1,12 @@
 //! MLIR's builtin dialect. Its types and attributes are the IR's own.
 
+mod passes;
 mod fold;
 mod ops;
+
 
 use crate::ir::def::Dialect;
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("builtin", &[&ops::OPS]).implied();
+static DIALECT: Dialect = Dialect::new("builtin", &[&ops::OPS]).implied().on(&passes::PASSES);

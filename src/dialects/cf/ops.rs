@@ -1,5 +1,7 @@
 //! The cf dialect.
 
+use super::lower;
+use crate::convert::{Lower, Stage};
 use crate::analysis::Effects;
 use super::fold;
 use super::{key, syntax};
@@ -19,5 +21,5 @@ ops! {
     CfSwitch "switch" = op("anyint ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(1)).with(&[optional(key::CASE_VALUES, Kind::IntElements)])
         .on(&syntax::SWITCH).on(&Verify(|_, op| switch_cases(op))).on(&fold::BRANCH);
     CfAssert "assert" = op("i1 ->").format("$0, @msg {attrs}").with(&[required(key::MSG, Kind::String)])
-        .on(&Effects::NONE.staying()).on(&fold::ASSERT);
+        .on(&Effects::NONE.staying()).on(&fold::ASSERT).on(&Lower(Stage::Flatten, lower::assertion));
 }

@@ -1,5 +1,7 @@
 //! The func dialect.
 
+pub(crate) mod lower;
+mod passes;
 mod fold;
 pub(crate) mod access;
 pub(crate) mod annotate;
@@ -9,9 +11,10 @@ pub(crate) mod promises;
 mod syntax;
 pub(crate) mod verify;
 
+use crate::convert::{Lower, Prepare, Stage, Survey};
 use crate::ir::def::Dialect;
 use crate::verify::VerifyParameter;
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute)).on(&annotate::PASSES);
+static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute)).on(&Lower(Stage::Convert, lower::lower)).on(&Survey(lower::survey)).on(&Prepare(lower::prepare)).on(&passes::PASSES);

@@ -5,6 +5,7 @@ pub(crate) mod fold;
 pub(crate) mod effects;
 mod attributes;
 mod builder;
+pub(crate) mod emit;
 pub(crate) mod enums;
 pub(crate) mod function_attributes;
 pub(crate) mod intrinsics;
@@ -17,7 +18,9 @@ mod views;
 
 pub use self::builder::{GepIndex, Predicate};
 pub(crate) use self::ops::DYNAMIC_INDEX;
+pub use self::emit::{FloatCast, Rounding, Sign};
 pub use self::views::{Alloca, Gep, Load, Store};
+use crate::convert::Linkage;
 use crate::ir::Opcode;
 use crate::ir::def::{Dialect, FlagSpelling};
 use crate::verify::{VerifyAttribute, VerifyParameter};
@@ -27,6 +30,7 @@ pub(super) static DIALECTS: &[&Dialect] = &[&LLVM, &RT];
 static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .with_attributes(attributes::ATTRIBUTES)
     .with_flags(FlagSpelling { fast_math: key::FASTMATH_FLAGS, fast_math_attr: Some("llvm.fastmath"), overflow_attr: None })
+    .on(&Linkage(emit::claim))
     .on(&syntax::older::DIRECTIVES)
     .on(&syntax::older::SPELLINGS)
     .on(&syntax::newer::SYNTAX)

@@ -3,6 +3,7 @@
 pub use crate::ir::key::*;
 
 crate::keys! {
+    BARE_POINTER "llvm.bareptr",
     CONSTANT "constant",
     INITIAL_VALUE "initial_value",
     NAME "name",

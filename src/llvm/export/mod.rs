@@ -27,8 +27,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::trace::{Trace, Traced};
 use super::sys::{self, Bytes, Slice};
-use crate::ir::{Attr, Context, DataLayout, Module, OpRef, Opcode, Str, Type};
-use crate::{Diagnostic, Result, lower, normalize};
+use crate::ir::{Attr, Context, Module, OpRef, Opcode, Str, Type};
+use crate::{Diagnostic, Result, convert, normalize};
 
 /// How to export.
 #[derive(Clone, Debug, Default)]
@@ -76,9 +76,8 @@ pub(crate) fn export_unverified<'ctx>(
     context: &'ctx inkwell::context::Context,
     options: &ExportOptions,
 ) -> Result<Exported<'ctx>> {
-    if lower::is_needed(&module) {
-        let index_width = options.index_width.unwrap_or_else(|| DataLayout::of(&module).index_width());
-        lower::to_llvm(module.to_mut(), &lower::Options { index_width })?;
+    if convert::is_needed(&module) {
+        convert::to_llvm(module.to_mut(), options.index_width)?;
     }
     if normalize::is_needed(&module) {
         normalize::normalize(module.to_mut())?;

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use crate::ir::Module;
-use crate::pass::{NamedPass, Options, Pass, Passes, Session};
+use crate::pass::{NamedPass, Options, Pass, Session};
 use crate::{Diagnostic, Error, Result, Source};
 pub(crate) use sheet::Form;
 use sheet::Sheet;
@@ -27,12 +27,12 @@ const NAME: &str = "func-annotate";
 /// How many errors are shown. One wrong column would otherwise give one for each row.
 const MOST_ERRORS: usize = 20;
 
-pub(super) const PASSES: Passes = Passes(&[NamedPass::new(
+pub(super) const PASS: NamedPass = NamedPass::new(
     NAME,
     "Set attributes from a CSV file; the options are csv-path, attribute-name, forceattrs and overwrite",
     from_options,
 )
-.nestable()]);
+.nestable();
 
 /// What becomes of an attribute that a function has already.
 #[derive(Clone, Copy, PartialEq, Eq)]

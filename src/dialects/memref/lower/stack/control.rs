@@ -1,0 +1,89 @@
+//! What control flow says about an op: whether it may run again, and which block arguments it sees.
+
+use std::iter::successors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::Dominance;
+use crate::ir::{Block, Body, OpRef, Opcode, Region, Value};
+
+/// Whether the regions of an op run in the stack frame around it. Those of a parallel loop may come to have their own.
+fn shares_frame(op: OpRef<'_>) -> bool {
+    matches!(op.opcode(), Opcode::ScfFor | Opcode::ScfIf | Opcode::ScfWhile)
+}
+
+/// The op and those around it, as far as they run in the same stack frame.
+fn in_frame(op: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
+    successors(Some(op), |inner| inner.parent().filter(|&outer| shares_frame(outer)))
+}
+
+/// The block that runs once, first, in the stack frame of `op`.
+pub(super) fn frame_entry(op: OpRef<'_>) -> Option<Block> {
+    op.body().entry_block(op.body().block_region(in_frame(op).last()?.block()?)?)
+}
+
+/// The innermost structured loop around `op` in its frame, and the block of that loop that it is in.
+pub(super) fn enclosing_loop(op: OpRef<'_>) -> Option<(OpRef<'_>, Block)> {
+    let is_loop = |outer: &OpRef<'_>| matches!(outer.opcode(), Opcode::ScfFor | Opcode::ScfWhile);
+    in_frame(op).find_map(|inner| Some((inner.parent().filter(is_loop)?, inner.block()?)))
+}
+
+/// The branches of one region.
+struct Graph {
+    dominance: Dominance,
+    /// Every block of a cycle, and perhaps some that a cycle leaves by.
+    cyclic: FxHashSet<Block>,
+}
+
+impl Graph {
+    fn new(body: &Body, region: Region) -> Self {
+        let dominance = Dominance::new(body, region);
+        let order: Vec<_> = dominance.reverse_postorder().collect();
+        let places: FxHashMap<_, _> = order.iter().copied().zip(0_usize..).collect();
+        let (mut cyclic, mut earliest_target) = (FxHashSet::default(), usize::MAX);
+        for (place, &block) in order.iter().enumerate().rev() {
+            for &edge in body.block_edges(block) {
+                earliest_target = earliest_target.min(places[&body.edge_target(edge)]);
+            }
+            if earliest_target <= place {
+                cyclic.insert(block);
+            }
+        }
+        Self { dominance, cyclic }
+    }
+}
+
+/// Answers for one body. They are worked out when first needed, and again once it has new blocks.
+#[derive(Default)]
+pub(super) struct Control {
+    graphs: FxHashMap<Region, Graph>,
+    block_count: usize,
+}
+
+impl Control {
+    fn graph(&mut self, body: &Body, region: Region) -> &Graph {
+        if std::mem::replace(&mut self.block_count, body.block_count()) != body.block_count() {
+            self.graphs.clear();
+        }
+        self.graphs.entry(region).or_insert_with(|| Graph::new(body, region))
+    }
+
+    /// Whether `op` may run more than once in its frame.
+    pub(super) fn may_repeat(&mut self, op: OpRef<'_>) -> bool {
+        let body = op.body();
+        let Some(block) = in_frame(op).last().and_then(OpRef::block) else { return false };
+        let Some(region) = body.block_region(block) else { return false };
+        enclosing_loop(op).is_some()
+            || body.entry_block(region) != Some(block) && self.graph(body, region).cyclic.contains(&block)
+    }
+
+    /// Whether `op` may use the block argument `arg`.
+    pub(super) fn is_visible(&mut self, arg: Value, op: OpRef<'_>) -> bool {
+        let body = op.body();
+        let Some(home) = body.defining_block(arg) else { return false };
+        let Some(region) = body.block_region(home) else { return false };
+        let mut blocks = successors(Some(op), |inner| inner.parent()).filter_map(OpRef::block);
+        let block = blocks.find(|&block| body.block_region(block) == Some(region));
+        block.is_some_and(|block| block == home || self.graph(body, region).dominance.dominates(home, block))
+    }
+}

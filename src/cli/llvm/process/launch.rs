@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::{io, process, ptr};
+use std::{env, io, process, ptr};
 
 use super::Scratch;
 use super::signals::restore_inherited_actions;
@@ -76,7 +76,7 @@ fn is_being_debugged() -> bool {
 pub(crate) fn execute(folder: Scratch, program: &Path, arguments: &[OsString]) -> io::Error {
     let arguments = string_array(arguments);
     if is_profiled() {
-        let kept = PathBuf::from(format!("/tmp/perf-{}.exe", process::id()));
+        let kept = env::temp_dir().join(format!("rtranslate-{}.exe", process::id()));
         _ = fs::remove_file(&kept);
         let copy = File::options().write(true).create_new(true).mode(0o700).open(&kept);
         if let Err(cause) = copy.and_then(|mut copy| io::copy(&mut File::open(program)?, &mut copy)) {

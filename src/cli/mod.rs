@@ -16,6 +16,7 @@ mod input;
 mod job;
 mod output;
 mod passes;
+mod progress;
 mod report;
 mod spelling;
 mod split;

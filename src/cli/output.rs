@@ -172,6 +172,8 @@ impl Output {
         match &mut self.0 {
             Destination::Stream { out, .. } => {
                 process::await_check();
+                // A pipe may end at the same terminal.
+                super::progress::clear();
                 out
             }
             Destination::File { file, .. } => file,

@@ -58,6 +58,7 @@ fn write_diagnostic(out: &mut String, diagnostic: &Diagnostic) {
 
 /// Prints to standard error, in colour if that is wanted. If even that fails, nobody is left to tell.
 pub(super) fn print(text: &str) {
+    super::progress::clear();
     _ = anstream::stderr().write_all(text.as_bytes());
 }
 

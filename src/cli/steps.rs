@@ -1,9 +1,12 @@
-//! Keeps track of what a job is doing, for `--timing` and for the message if it crashes.
+//! Keeps track of what a job is doing, for `--timing`, for a terminal and for the message if it crashes.
 
 use std::time::{Duration, Instant};
 
 use super::backend::process;
-use super::report;
+use super::{progress, report};
+
+/// Work that has taken this long shows its step on a terminal.
+const LONG: Duration = Duration::from_millis(500);
 
 /// A part of a job.
 #[derive(Clone, Copy)]
@@ -43,6 +46,9 @@ impl Steps {
         self.end();
         let message = format!("stopped in the step '{}': {}", step.name, step.crash);
         process::set_crash_message(&format!("{}: error: ", self.file), &message);
+        if self.durations.iter().map(|(_, duration)| *duration).sum::<Duration>() >= LONG {
+            progress::show(format!("{}: {}", self.file, step.name));
+        }
         self.current = Some((step.name, Instant::now()));
     }
 

@@ -43,12 +43,12 @@ pub(in crate::cli) struct NativeArgs {
     level: Option<OptLevel>,
     /// Run these LLVM passes instead, in the syntax of `opt -passes`
     #[arg(long, alias = "passes", value_name = "PIPELINE")]
-    llvm_passes: Option<String>,
+    pub(super) llvm_passes: Option<String>,
     /// Take the definitions that the module lacks from this library of LLVM bitcode
     #[arg(long, value_name = "FILE", conflicts_with = "roundtrip")]
     link_bitcode: Vec<PathBuf>,
     #[command(flatten)]
-    settings: SettingArgs,
+    pub(super) settings: SettingArgs,
 
     #[command(flatten, next_help_heading = "The target")]
     pub(super) target: TargetArgs,

@@ -89,6 +89,11 @@ impl SettingArgs {
         self.plugins.get().cloned().unwrap_or_default()
     }
 
+    /// Whether LLVM runs as it does by default. Otherwise it may print, or keep state, as if it had one module.
+    pub(super) fn are_usual(&self) -> bool {
+        self.load_pass_plugin.is_empty() && self.llvm_options().is_empty()
+    }
+
     pub(super) fn has_remarks(&self) -> bool {
         self.pass_remarks.is_some() || self.pass_remarks_missed.is_some() || self.pass_remarks_analysis.is_some()
     }

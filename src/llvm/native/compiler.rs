@@ -54,12 +54,12 @@ struct Origin {
 
 /// A target and the options, for the modules of one output.
 pub(crate) struct Compiler<'a> {
-    options: &'a CompileOptions,
+    pub(super) options: &'a CompileOptions,
     /// Absent when the module is only translated, and must not gain a triple or a layout.
     pub(super) machine: Option<Machine>,
     /// One for each module, in their order.
     origins: Vec<Origin>,
-    places: Places,
+    pub(super) places: Places,
     /// Whether the module's debug info is ours, and only there to give remarks their places.
     has_numbered_lines: Cell<bool>,
     split_dwarf: OnceCell<Vec<u8>>,
@@ -152,7 +152,7 @@ impl<'a> Compiler<'a> {
         if let Some(machine) = &self.machine {
             warnings.extend(adopt::set_processor(&whole, &machine.asked));
             machine.adopt(&whole)?;
-            if !self.origins.iter().any(|origin| origin.is_for_other_architecture) {
+            if self.follows_code_model() {
                 machine.follow_code_model(&whole);
             }
         }
@@ -168,6 +168,11 @@ impl<'a> Compiler<'a> {
     /// Whether the options or the exported module name a processor for all of the code.
     pub(crate) fn has_processor(&self) -> bool {
         self.machine.as_ref().is_some_and(|machine| !machine.plan().cpu.is_empty())
+    }
+
+    /// A code model that a module states is for its own architecture.
+    pub(super) fn follows_code_model(&self) -> bool {
+        !self.origins.iter().any(|origin| origin.is_for_other_architecture)
     }
 
     fn makes_code(&self) -> bool {

@@ -11,6 +11,7 @@ mod jit;
 mod link;
 mod machine;
 mod options;
+pub(crate) mod parts;
 mod places;
 mod plan;
 pub(crate) mod program;

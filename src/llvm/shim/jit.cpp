@@ -10,6 +10,7 @@
 #include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -143,6 +144,12 @@ void rt_start_plugin(void (*start)(StringMap<void *> &), void *state, void (*off
   start(symbols);
   for (const auto &symbol : symbols)
     offer(state, text(symbol.getKey()), symbol.getValue());
+}
+
+void rt_forget_being_a_program(LLVMModuleRef module) {
+  for (GlobalValue &symbol : unwrap(module)->global_values())
+    symbol.setDSOLocal(symbol.isImplicitDSOLocal());
+  unwrap(module)->setModuleFlag(Module::Max, "PIE Level", uint32_t(PIELevel::Default));
 }
 
 void rt_machine_emulate_thread_locals(TargetMachine *machine) { machine->Options.EmulatedTLS = true; }

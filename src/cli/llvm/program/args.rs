@@ -24,29 +24,32 @@ pub(in crate::cli) struct ProgramArgs {
     #[arg(short, long, value_name = "FUNCTION")]
     pub(super) entry: Option<String>,
     /// Print its result, which has this type, as mlir-runner does
-    #[arg(long, value_name = "TYPE", value_parser = one_of(RESULTS), hide_short_help = true)]
+    #[arg(long, value_name = "TYPE", value_parser = one_of(RESULTS))]
     pub(super) entry_point_result: Option<EntryResult>,
     /// Load these libraries and call their initialisers, as mlir-runner does
-    #[arg(long, value_name = "FILES", value_delimiter = ',', requires = "run", hide_short_help = true)]
+    #[arg(long, value_name = "FILES", value_delimiter = ',', requires = "run")]
     shared_libs: Vec<OsString>,
     /// Also write the object that is run
-    #[arg(long, requires = "run", hide_short_help = true)]
+    #[arg(long, requires = "run")]
     pub(super) dump_object_file: bool,
     /// Its name [default: the input's, with .o added]
-    #[arg(long, value_name = "FILE", requires = "run", hide_short_help = true)]
+    #[arg(long, value_name = "FILE", requires = "run")]
     pub(super) object_filename: Option<PathBuf>,
     /// Link this library
     #[arg(short = 'l', value_name = "LIBRARY")]
     pub(super) libraries: Vec<OsString>,
     /// Look for libraries in this folder too
-    #[arg(short = 'L', value_name = "DIR", hide_short_help = true)]
+    #[arg(short = 'L', value_name = "DIR")]
     pub(super) library_folders: Vec<PathBuf>,
     /// The C compiler that links [default: $CC, or else cc]
-    #[arg(long, value_name = "COMMAND", hide_short_help = true)]
+    #[arg(long, value_name = "COMMAND")]
     pub(super) linker: Option<OsString>,
     /// One more argument for it
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub(super) link_arg: Vec<OsString>,
+    /// Compile in up to this many parts, in parallel [default: 1 for an object, else by the module's size]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(super) codegen_units: Option<u16>,
     /// The arguments of the program that --run runs
     #[arg(last = true, value_name = "ARGS", requires = "run", help_heading = None)]
     pub(super) arguments: Vec<OsString>,
@@ -61,7 +64,11 @@ impl ProgramArgs {
         if let Some(path) = args.link_inputs().next().filter(|_| !links || lacks_module) {
             return Err(format!("'{}' can only be linked to a module, with --emit=exe or --run", path.display()));
         }
-        if !links && self.instructs_linker() {
+        if self.codegen_units.is_some() && !links && emit != Emit::Obj {
+            return Err("--codegen-units is for an object, a program or a shared library".into());
+        }
+        let joins_parts = self.codegen_units.is_some() && self.libraries.is_empty();
+        if !links && !joins_parts && self.instructs_linker() {
             return Err("-l, -L, --linker and --link-arg are for making a program; add --emit=exe".into());
         }
         if !is_program && (self.entry.is_some() || self.entry_point_result.is_some()) {

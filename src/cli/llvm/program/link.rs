@@ -20,6 +20,8 @@ pub(super) enum Product {
     /// A program that runs at once, and so must find its libraries where the linker found them.
     ProgramToRun,
     SharedLibrary,
+    /// The parts of a module, joined.
+    Object,
 }
 
 /// `CC` often holds a few words, as in `ccache gcc`. No shell sees them.
@@ -93,6 +95,10 @@ fn add_runtimes(command: &mut Command, program: &Program<'_>, runtimes: &[Runtim
 
 fn add_product_flags(command: &mut Command, args: &Args, program: &Program<'_>, product: Product) {
     let is_apple = program::triple(program.compiler).contains("-apple-");
+    if product == Product::Object {
+        command.args(["-r", "-nostdlib"]);
+        return;
+    }
     if product == Product::SharedLibrary {
         command.arg("-shared");
     } else if args.native.target.relocation_model == RelocationModel::Static {

@@ -1,19 +1,21 @@
-//! `--emit=exe`, `--emit=shared` and `--run`: from LLVM's module to objects, and on to the linker or the JIT.
+//! `--emit=exe`, `--emit=shared`, `--run` and an object in parts: from LLVM's module to the linker or the JIT.
 
 mod args;
+mod compile;
 mod link;
 mod neutral;
 mod run;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use inkwell::module::Module as LlvmModule;
 
 pub(in crate::cli) use self::args::ProgramArgs;
+use self::compile::compile;
 use self::link::Product;
-use super::{GENERATE, OPTIMIZE, process};
+use super::process;
 use crate::cli::format::Emit;
 use crate::cli::job::{Failure, Job};
 use crate::cli::output::Output;
@@ -31,7 +33,8 @@ struct Program<'a> {
 
 /// Whether the job ends here, rather than with a file that LLVM writes.
 pub(super) fn is_wanted(job: &Job<'_>) -> bool {
-    job.args.native.program.run || matches!(job.emit, Emit::Exe | Emit::Shared)
+    let flags = &job.args.native.program;
+    flags.run || matches!(job.emit, Emit::Exe | Emit::Shared) || flags.codegen_units.is_some_and(|units| units > 1)
 }
 
 /// Takes a module that is verified and not yet optimised. Under `--run` this returns only if the program cannot start.
@@ -43,10 +46,19 @@ pub(super) fn make(
     output: &mut Output,
 ) -> Result<(), Failure> {
     let flags = &job.args.native.program;
+    let product = match job.emit {
+        _ if flags.run => Product::ProgramToRun,
+        Emit::Exe => Product::Program,
+        Emit::Shared => Product::SharedLibrary,
+        _ => Product::Object,
+    };
     if flags.run {
         program::require_host(compiler)?;
     }
-    let is_wrapped = job.emit != Emit::Shared && choose_entry(flags, module)?;
+    if product == Product::SharedLibrary {
+        program::prepare_for_sharing(module);
+    }
+    let is_wrapped = matches!(product, Product::Program | Product::ProgramToRun) && choose_entry(flags, module)?;
     let mut code = Code::for_module(module);
     for object in compile(job, module, compiler, session)? {
         code.push(object);
@@ -55,17 +67,23 @@ pub(super) fn make(
     if flags.dump_object_file {
         dump(job, &code.objects()[0])?;
     }
-    code.survey_files(job.args.link_inputs());
-    code.add_builtins(compiler)?;
+    if product != Product::Object {
+        code.survey_files(job.args.link_inputs());
+        code.add_builtins(compiler)?;
+    } else if let [object] = code.objects() {
+        return Ok(output.write_all(object)?);
+    }
 
     let program = Program { code, compiler, is_wrapped };
     if flags.run {
         match run::run(job, program)? {}
     }
-    let product = if job.emit == Emit::Shared { Product::SharedLibrary } else { Product::Program };
     let (_folder, linked) = link::link(job, &program, product)?;
     io::copy(&mut File::open(linked)?, output)?;
-    Ok(output.make_executable()?)
+    if product != Product::Object {
+        output.make_executable()?;
+    }
+    Ok(())
 }
 
 fn choose_entry(flags: &ProgramArgs, module: &LlvmModule<'_>) -> Result<bool, Diagnostic> {
@@ -73,20 +91,6 @@ fn choose_entry(flags: &ProgramArgs, module: &LlvmModule<'_>) -> Result<bool, Di
     // Start-up code of the user's own may call any kind of `main`.
     let is_ours_to_call = flags.run || flags.entry.is_some() || flags.entry_point_result.is_some();
     wrapped.or_else(|error| if is_ours_to_call { Err(error) } else { Ok(false) })
-}
-
-fn compile(
-    job: &mut Job<'_>,
-    module: &LlvmModule<'_>,
-    compiler: &Compiler<'_>,
-    session: &Session,
-) -> Result<Vec<Vec<u8>>, Failure> {
-    if job.args.native.optimizes() {
-        job.steps.begin(OPTIMIZE);
-        compiler.optimize(module, session, &mut job.diagnostics)?;
-    }
-    job.steps.begin(GENERATE);
-    Ok(vec![compiler.generate(module, session, &mut job.diagnostics)?])
 }
 
 fn dump(job: &Job<'_>, object: &[u8]) -> Result<(), Diagnostic> {

@@ -35,8 +35,6 @@ pub mod ir;
 #[cfg(feature = "llvm")]
 #[allow(unsafe_code)]
 pub mod llvm;
-#[cfg(feature = "llvm")]
-mod normalize;
 pub mod pass;
 mod source;
 pub mod text;
@@ -50,3 +48,7 @@ pub use verify::verify;
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryTour;
+
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../docs/debug-info.md")]
+struct DebugInfoTour;

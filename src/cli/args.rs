@@ -66,6 +66,9 @@ pub(super) struct Args {
     #[arg(short = 'c', conflicts_with = "emit", help_heading = "Output")]
     pub object: bool,
 
+    #[cfg(feature = "llvm")]
+    #[command(flatten)]
+    pub import: backend::ImportArgs,
     #[command(flatten, next_help_heading = "Dialect text")]
     pub text: TextArgs,
     #[command(flatten, next_help_heading = "Passes, which run in the order given")]

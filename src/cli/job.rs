@@ -241,8 +241,10 @@ impl<'a> Job<'a> {
         PrintOptions { generic: flags.mlir_print_op_generic, locations: flags.mlir_print_debuginfo }
     }
 
-    pub(super) fn print(&mut self, module: Module, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn print(&mut self, mut module: Module, out: &mut impl Write) -> io::Result<()> {
         self.steps.begin(Step::sound("print dialect text"));
+        // In place, so that printing needs no copy.
+        module.pack();
         text::print(&module, &self.print_options(), out)?;
         self.discard(module);
         out.flush()

@@ -37,6 +37,8 @@ pub(crate) enum AttrData {
     /// `distinct[3]<attribute>`. The number is the identity, and is unique in the module.
     Distinct(u64, Attr),
     Loc(Loc),
+    /// A reference to a metadata node, which a file has as its number.
+    Node(super::metadata::Node),
     /// `strided<[?, 1], offset: 4>`, where `None` is dynamic.
     Strided {
         strides: Box<[Option<i64>]>,

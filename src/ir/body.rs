@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::op::{OpData, Slots};
 use super::uses::Uses;
-use super::{Block, Context, Edge, Loc, Op, OpRef, Region, Str, Type, Value};
+use super::{Attr, Block, Context, Edge, Flags, Loc, Op, OpRef, Region, Str, Type, Value};
 
 /// Where a value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +73,8 @@ pub struct Body {
     pub(super) edge_lists: ListPool<Edge>,
     pub(super) region_lists: ListPool<Region>,
     pub(super) arg_locs: FxHashMap<Value, Loc>,
+    /// The flags and attributes of the few arguments of blocks that have any.
+    pub(super) arg_notes: FxHashMap<Value, (Flags, Attr)>,
     /// Built when first asked for, and kept up to date from then on, so that plain translation never pays for it.
     pub(super) uses: OnceLock<Box<Uses>>,
 }
@@ -95,6 +97,7 @@ impl Body {
             edge_lists: ListPool::new(),
             region_lists: ListPool::new(),
             arg_locs: FxHashMap::default(),
+            arg_notes: FxHashMap::default(),
             uses: OnceLock::new(),
         };
         body.create_block();
@@ -120,6 +123,7 @@ impl Body {
             edge_lists,
             region_lists,
             arg_locs,
+            arg_notes,
             uses,
         } = self;
         ops.clear();
@@ -131,7 +135,7 @@ impl Body {
         value_lists.clear();
         edge_lists.clear();
         region_lists.clear();
-        (*arg_locs, *uses) = Default::default();
+        (*arg_locs, *arg_notes, *uses) = Default::default();
         self.create_block();
         compact
     }

@@ -1,6 +1,6 @@
 //! Inserting ops at a place in a body.
 
-use super::{Attr, Block, Body, Context, Loc, NewOp, Op, Type, Value};
+use super::{Block, Body, Context, Loc, NewOp, Op, Type, Value};
 
 /// A successor, with the values for its arguments.
 pub type Successor<'a> = (Block, &'a [Value]);
@@ -31,7 +31,7 @@ impl<'a> Builder<'a> {
     pub fn before(body: &'a mut Body, op: Op) -> Self {
         let place = body.op(op);
         let (block, offset) = (place.block().expect("the op is in a block"), place.offset());
-        let loc = body.context().with_loc_fields(place.loc(), Attr::EMPTY_DICT);
+        let loc = body.context().without_details(place.loc());
         Self { body, block, next: Some(op), loc, offset }
     }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::def::Registry;
 use super::interner::Interner;
+use super::metadata::Store;
 use super::name::KnownKeys;
 use super::{Attr, AttrData, Loc, LocData, Str, Type, TypeData, attribute, location, types};
 
-/// Owns a module's strings, types, attributes and locations. Clones share them, and any thread may add more.
+/// Owns a module's strings, types, attributes, locations and metadata. Clones share them, and any thread may add more.
 #[derive(Clone)]
 pub struct Context(Arc<Tables>);
 
@@ -20,6 +21,7 @@ struct Tables {
     attrs: Interner<AttrData>,
     /// Nearly every location is new, so looking for an equal one would only cost time.
     locs: boxcar::Vec<LocData>,
+    nodes: Store,
 }
 
 impl Str {
@@ -41,6 +43,7 @@ impl Context {
             types: Interner::new(),
             attrs: Interner::new(),
             locs: boxcar::Vec::new(),
+            nodes: Store::default(),
         }));
         // These come first, so that constants such as `Type::I32` can name them.
         cx.str("");
@@ -59,6 +62,16 @@ impl Context {
     #[inline]
     pub(super) fn known_keys(&self) -> &KnownKeys {
         &self.0.keys
+    }
+
+    #[inline]
+    pub(super) fn nodes(&self) -> &Store {
+        &self.0.nodes
+    }
+
+    /// In no fixed order.
+    pub(super) fn all_attrs(&self) -> impl Iterator<Item = &AttrData> {
+        self.0.attrs.values()
     }
 
     /// Interns a string, which need not be UTF-8.

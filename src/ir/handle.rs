@@ -54,6 +54,6 @@ handles! {
     pub Attr;
     /// A source location. Equal locations may have different handles.
     pub Loc;
-    /// An entry of a module's metadata table.
-    pub(crate) Node;
+    /// A node of metadata or debug info, in a [`Context`](super::Context).
+    pub Node;
 }

@@ -35,6 +35,10 @@ impl<T> Interner<T> {
         &self.values[index as usize]
     }
 
+    pub(super) fn values(&self) -> impl Iterator<Item = &T> {
+        self.values.iter().map(|(_, value)| value)
+    }
+
     /// The index of `key`. `own` makes the stored value, and runs only if the key is new.
     pub(super) fn intern<K, Q>(&self, key: K, own: impl FnOnce(K) -> T) -> u32
     where

@@ -18,4 +18,14 @@ crate::keys! {
     OPERAND_SEGMENT_SIZES "operandSegmentSizes",
     /// On a module that came from LLVM IR, the version of the text format.
     RT_IMPORTED "rt.imported",
+    /// The metadata that is attached to an op.
+    RT_MD "rt.md",
+    RT_METADATA_ARGS "rt.metadata_args",
+    RT_NAMED_METADATA "rt.named_metadata",
+    DBG_EXPRS "dbg_exprs",
+    ID "id",
+    NAME "name",
+    NODE "node",
+    NODES "nodes",
+    SCOPE "scope",
 }

@@ -1,7 +1,7 @@
 //! Source locations.
 
 use super::metadata::Node;
-use super::{Attr, AttrData, Context, Entries, Loc, Str, Type};
+use super::{Attr, AttrData, Context, Entries, Loc, Str, Type, key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FilePosition {
@@ -17,7 +17,7 @@ pub(crate) struct DebugLoc {
     pub position: FilePosition,
     pub scope: Node,
     pub inlined_at: Option<Node>,
-    /// The dictionary's other entries, such as a debug record's fields.
+    /// The rest of the `DILocation`. In a packed module, also whatever else the location carries.
     pub extra: Attr,
 }
 
@@ -69,58 +69,31 @@ impl Context {
     fn as_debug_loc(&self, fields: Attr, parts: &[Loc]) -> Option<DebugLoc> {
         let (&[part], AttrData::Dict(entries)) = (parts, self.attr_data(fields)) else { return None };
         let LocData::File(position) = *self.loc_data(part) else { return None };
-        let node = |attr| (self.attr_type(attr) == Some(Type::I64)).then(|| self.as_node(attr))?;
+        let node = |attr| (self.attr_type(attr) == Some(Type::I64)).then(|| self.as_node_or_number(attr))?;
         let scope = node(self.entry(fields, "scope")?)?;
         let inlined_at = match self.entry(fields, "at") {
             Some(at) => Some(node(at)?),
             None => None,
         };
         let is_extra = |entry: &(Str, Attr)| !matches!(self.bytes(entry.0), b"scope" | b"at");
-        let extra: Entries = entries.iter().copied().filter(is_extra).collect();
-        Some(DebugLoc { position, scope, inlined_at, extra: self.dict(extra) })
+        let extra = self.debug_extra(entries.iter().copied().filter(is_extra).collect());
+        Some(DebugLoc { position, scope, inlined_at, extra })
     }
 
-    /// The dictionary of fields that a location carries, apart from `scope` and `at`. It looks through what MLIR's
-    /// passes wrap around a location.
-    pub(crate) fn loc_fields(&self, mut loc: Loc) -> Attr {
-        loop {
-            loc = match self.loc_data(loc) {
-                LocData::Debug(debug) => return debug.extra,
-                LocData::Fused(Some(fields), _) if matches!(self.attr_data(*fields), AttrData::Dict(_)) => {
-                    return *fields;
-                }
-                LocData::CallSite { callee: inner, .. } | LocData::Name(_, inner) => *inner,
-                LocData::Fused(_, parts) if !parts.is_empty() => parts[0],
-                _ => return Attr::EMPTY_DICT,
-            }
-        }
+    /// [`DebugLoc::extra`], from the entries that a file has.
+    pub(crate) fn debug_extra(&self, entries: Entries) -> Attr {
+        let extra = self.dict(entries);
+        let own_node = self.entry(extra, key::NODE).and_then(|number| self.as_node_or_number(number));
+        own_node.map_or(extra, |node| self.with_entry(extra, key::NODE, Some(self.node_attr(node))))
     }
 
-    /// `loc` with other fields; see [`Context::loc_fields`].
-    pub(crate) fn with_loc_fields(&self, loc: Loc, fields: Attr) -> Loc {
-        if self.loc_fields(loc) == fields {
-            return loc;
-        }
+    /// Only the place of a location, for new code that is not the statement that the old one was.
+    pub(crate) fn without_details(&self, loc: Loc) -> Loc {
         match *self.loc_data(loc) {
-            LocData::Debug(debug) => self.loc(LocData::Debug(DebugLoc { extra: fields, ..debug })),
-            LocData::CallSite { callee, caller } => {
-                self.loc(LocData::CallSite { callee: self.with_loc_fields(callee, fields), caller })
+            LocData::Debug(debug) if debug.extra != Attr::EMPTY_DICT => {
+                self.loc(LocData::Debug(DebugLoc { extra: Attr::EMPTY_DICT, ..debug }))
             }
-            LocData::Fused(Some(old), ref parts) if old == self.loc_fields(loc) => match **parts {
-                [Loc::UNKNOWN] if fields == Attr::EMPTY_DICT => Loc::NONE,
-                [only] if fields == Attr::EMPTY_DICT => only,
-                _ => self.fused_loc(Some(fields).filter(|&fields| fields != Attr::EMPTY_DICT), parts),
-            },
-            LocData::Name(name, inner) if self.loc_fields(loc) != Attr::EMPTY_DICT => {
-                self.loc(LocData::Name(name, self.with_loc_fields(inner, fields)))
-            }
-            LocData::Fused(metadata, ref parts) if self.loc_fields(loc) != Attr::EMPTY_DICT => {
-                let mut parts = parts.to_vec();
-                parts[0] = self.with_loc_fields(parts[0], fields);
-                self.fused_loc(metadata, &parts)
-            }
-            LocData::Implicit => self.fused_loc(Some(fields), &[Loc::UNKNOWN]),
-            _ => self.fused_loc(Some(fields), &[loc]),
+            _ => loc,
         }
     }
 

@@ -9,10 +9,12 @@
 //! is absent; and segment sizes count only an op's own operands, since each successor holds its own arguments.
 
 mod affine;
+mod arguments;
 mod attribute;
 mod body;
 mod builder;
 mod context;
+pub mod debug;
 pub mod def;
 mod dlti;
 mod edit;
@@ -25,10 +27,11 @@ mod layout;
 pub(crate) mod limits;
 mod location;
 mod location_search;
-pub(crate) mod metadata;
+pub mod metadata;
 mod module;
 mod name;
 mod op;
+mod packing;
 mod shaped;
 pub(crate) mod target;
 mod types;
@@ -54,6 +57,7 @@ pub(crate) use module::{FORMAT_VERSION, Resource};
 pub use name::{AttrName, Key};
 pub(crate) use op::FOREIGN_NAME;
 pub use op::OpRef;
+pub(crate) use packing::Packing;
 pub use target::{ImpliedTriple, OwnTarget};
 pub use types::{FloatKind, Signedness, TypeData};
 pub use views::{Call, Constant, Function};

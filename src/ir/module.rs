@@ -1,7 +1,9 @@
 //! A whole module.
 
+use std::sync::Arc;
+
 use super::def::{Registry, Traits};
-use super::metadata::Metadata;
+use super::metadata::Table;
 use super::{Attr, AttrName, Body, Context, Loc, NewOp, Str, key};
 use crate::{Diagnostic, Error, Source};
 
@@ -26,7 +28,10 @@ pub struct Module {
     /// Where the `module` op stands in `source`.
     pub(crate) offset: Option<u32>,
     pub(crate) bodies: Vec<Body>,
-    pub(crate) metadata: Metadata,
+    /// The nodes that have numbers. Only readers and writers need it; all others ask the context.
+    pub(crate) metadata: Arc<Table>,
+    /// See [`Module::pack`].
+    pub(super) is_packed: bool,
     /// The blobs that `dense_resource` attributes name.
     pub(crate) resources: Vec<Resource>,
     /// The text that the offsets of ops refer to. For an imported module it is empty, and only names the file.
@@ -47,7 +52,8 @@ impl Module {
             loc: Loc::NONE,
             offset: None,
             bodies: Vec::new(),
-            metadata: Metadata::default(),
+            metadata: Arc::default(),
+            is_packed: false,
             resources: Vec::new(),
             source: None,
         }

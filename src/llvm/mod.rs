@@ -5,6 +5,7 @@ mod mirror;
 
 mod export;
 mod import;
+mod loop_hints;
 pub(crate) mod native;
 pub(crate) mod read;
 mod sys;
@@ -12,8 +13,8 @@ mod tables;
 
 pub(crate) use export::export_unverified;
 pub use export::{ExportOptions, Exported, export};
-pub use import::import;
 pub(crate) use import::import_unverified;
+pub use import::{ImportOptions, Imported, import, import_with};
 pub use inkwell;
 pub use native::{
     Arguments, CodeModel, CompileOptions, Compiled, ExceptionModel, FloatAbi, Format, FpContract, FramePointer,

@@ -59,7 +59,7 @@ pub fn read(source: &Source) -> Result<ir::Module> {
                 linker.add(read_module(position)?, source.name())?;
             }
         }
-        import_named(&module, source.name())
+        Ok(import_named(&module, source.name(), &super::ImportOptions::default())?.module)
     })
 }
 
@@ -69,10 +69,12 @@ pub(super) fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Imports a module so that messages name its file. The caller verifies it.
-pub(crate) fn import_named(module: &Module<'_>, file: &str) -> Result<ir::Module> {
+pub(crate) fn import_named(module: &Module<'_>, file: &str, options: &super::ImportOptions) -> Result<super::Imported> {
     let name = Source::new(file, []);
-    let mut imported = super::import_unverified(module).map_err(|error| name.error(error.into_diagnostics()))?;
-    imported.source = Some(name);
+    let mut imported =
+        super::import_unverified(module, options).map_err(|error| name.error(error.into_diagnostics()))?;
+    imported.warnings = imported.warnings.into_iter().map(|warning| name.locate(warning)).collect();
+    imported.module.source = Some(name);
     Ok(imported)
 }
 

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::sys::{Marks, RecordKind};
-pub(super) use crate::dialect::llvm_attributes::{FUNCTION_ATTRIBUTES, Spelling};
-use crate::dialects::llvm::{enums, ops, rt};
-use crate::ir::{Flags, Opcode};
+use super::sys::Marks;
+pub(super) use crate::dialects::llvm::function_attributes::{FUNCTION_ATTRIBUTES, Spelling};
+use crate::dialects::llvm::{enums, key, ops, rt};
+use crate::ir::{Key, Opcode};
 
 /// A phi's opcode in LLVM. In the dialect it is a block argument.
 pub(super) const PHI: u8 = 56;
@@ -64,8 +64,8 @@ pub(super) fn opcode_to_llvm(opcode: Opcode) -> u8 {
 
 /// A property whose cases LLVM numbers in its own way.
 pub(super) struct Variants {
-    pub property: &'static str,
-    pub enumeration: &'static crate::dialect::Enumeration,
+    pub property: Key,
+    pub enumeration: &'static crate::ir::def::Enumeration,
     /// LLVM's number for the first keyword.
     pub first: u16,
     pub keywords: &'static [&'static str],
@@ -74,12 +74,12 @@ pub(super) struct Variants {
 #[rustfmt::skip]
 pub(super) fn variants(instruction: Opcode) -> Option<Variants> {
     let (property, enumeration, first, keywords): (_, _, _, &[&str]) = match instruction {
-        Opcode::ICmp => ("predicate", &enums::ICMP, 32, &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"]),
-        Opcode::FCmp => ("predicate", &enums::FCMP, 0, &[
+        Opcode::ICmp => (key::PREDICATE, &enums::ICMP, 32, &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"]),
+        Opcode::FCmp => (key::PREDICATE, &enums::FCMP, 0, &[
             "_false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une",
             "_true",
         ]),
-        Opcode::AtomicRmw => ("bin_op", &enums::ATOMIC_OP, 0, &[
+        Opcode::AtomicRmw => (key::BIN_OP, &enums::ATOMIC_OP, 0, &[
             "xchg", "add", "sub", "_and", "nand", "_or", "_xor", "max", "min", "umax", "umin", "fadd", "fsub", "fmax",
             "fmin", "fmaximum", "fminimum", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat",
         ]),
@@ -88,29 +88,18 @@ pub(super) fn variants(instruction: Opcode) -> Option<Variants> {
     Some(Variants { property, enumeration, first, keywords })
 }
 
-pub(super) const MARKS: [(Marks, &str); 6] = [
-    (Marks::VOLATILE, "volatile_"),
-    (Marks::WEAK, "weak"),
-    (Marks::INALLOCA, "inalloca"),
-    (Marks::SWIFTERROR, "rt.swifterror"),
-    (Marks::CLEANUP, "cleanup"),
-    (Marks::UNWINDS, "unwinds"),
+pub(super) const MARKS: [(Marks, Key); 6] = [
+    (Marks::VOLATILE, key::VOLATILE),
+    (Marks::WEAK, key::WEAK),
+    (Marks::INALLOCA, key::INALLOCA),
+    (Marks::SWIFTERROR, key::RT_SWIFTERROR),
+    (Marks::CLEANUP, key::CLEANUP),
+    (Marks::UNWINDS, key::UNWINDS),
 ];
 
-/// How a phi's location spells its flags.
-pub(super) const FAST_MATH: [(Flags, &str); 7] = [
-    (Flags::NNAN, "nnan"),
-    (Flags::NINF, "ninf"),
-    (Flags::NSZ, "nsz"),
-    (Flags::ARCP, "arcp"),
-    (Flags::CONTRACT, "contract"),
-    (Flags::AFN, "afn"),
-    (Flags::REASSOC, "reassoc"),
-];
-
-/// The `kind` of the debug records that have no op of their own.
-pub(super) const RECORD_KINDS: [(RecordKind, &str); 3] =
-    [(RecordKind::Assign, "assign"), (RecordKind::Declare, "declare"), (RecordKind::DeclareValue, "declare_value")];
+/// The attributes for the sizes and the tags of operand bundles: an op's properties, and those for an op with none.
+pub(super) const BUNDLES: [[Key; 2]; 2] =
+    [[key::OP_BUNDLE_SIZES, key::OP_BUNDLE_TAGS], [key::RT_OP_BUNDLE_SIZES, key::RT_OP_BUNDLE_TAGS]];
 
 /// Words by LLVM's number; an empty one is the default, which no attribute states.
 pub(super) const DLL_STORAGE: &[&str] = &["", "import", "export"];
@@ -121,8 +110,8 @@ pub(super) const SANITIZERS: &[&str] =
     &["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"];
 
 /// The ops that list constructors or destructors: the op, its property, and LLVM's global.
-pub(super) const STRUCTORS: [(Opcode, &str, &str); 2] =
-    [(Opcode::GlobalCtors, "ctors", "llvm.global_ctors"), (Opcode::GlobalDtors, "dtors", "llvm.global_dtors")];
+pub(super) const STRUCTORS: [(Opcode, Key, &str); 2] =
+    [(Opcode::GlobalCtors, key::CTORS, "llvm.global_ctors"), (Opcode::GlobalDtors, key::DTORS, "llvm.global_dtors")];
 
 /// The intrinsics whose op is not named `llvm.intr.` and then LLVM's name.
 pub(super) const RENAMED_INTRINSICS: [(Opcode, &str); 3] =

@@ -5,7 +5,6 @@
 
 mod advice;
 mod hooks;
-mod packing;
 mod parse;
 mod print;
 mod syntax;
@@ -58,7 +57,7 @@ impl Default for PrintOptions {
 pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
     crate::threads::ensure();
     let mut module = parse::module(source, options).map_err(|diagnostic| source.error([*diagnostic]))?;
-    packing::unpack(&mut module);
+    module.unpack();
     Ok(module)
 }
 
@@ -67,7 +66,7 @@ pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
 /// A module that would fail verification is written too, but may not read back the same.
 pub fn print(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
     crate::threads::ensure();
-    print::module(&packing::packed(module), options, out)
+    print::module(&module.packed(), options, out)
 }
 
 /// Runs one level of a recursion, on a new stack if this one is nearly full.

@@ -1,49 +1,45 @@
-//! References into the metadata table, from ops, locations and the table itself.
+//! References to metadata nodes, from ops, locations and other nodes.
 //!
 //! LLVM's verifier checks what the nodes say. These rules cover what it takes for granted.
 
 use cranelift_entity::EntityRef;
 
+use super::debug::describe;
 use super::table::of_kind;
 use super::{Question, Verdict, Verifier, require};
 use crate::ir::def::Kind;
-use crate::ir::metadata::{Class, Field, Node};
-use crate::ir::{Attr, AttrData, Loc, LocData};
+use crate::ir::metadata::{Class, Field, Node, Origin};
+use crate::ir::{Attr, AttrData, Body, DebugLoc, Loc, LocData, Value, key};
 
 const ANY: &[Class] = &[];
-const LOCAL_SCOPES: &[Class] = &[Class::Subprogram, Class::LexicalBlock, Class::LexicalBlockFile];
-
-/// The classes of the node that a location's field names.
-fn location_field(name: &[u8]) -> Option<&'static [Class]> {
-    Some(match name {
-        b"var" => &[Class::LocalVariable],
-        b"expr" | b"address_expr" => &[Class::Expression],
-        b"label" => &[Class::Label],
-        b"id" => &[Class::AssignId],
-        b"node" => &[Class::Location],
-        b"empty" => ANY,
-        _ => return None,
-    })
-}
 
 impl Verifier<'_> {
+    /// A reference, and the added nodes that it leads to.
     #[inline]
-    fn node(&self, node: Node, classes: &[Class]) -> Verdict {
-        let table = &self.module.metadata;
-        require!(table.contains(node), "refers to metadata node {}, but 'rt.metadata' has {}", node.0, table.len());
-        let class = table.class(node);
+    pub(super) fn node(&self, node: Node, classes: &[Class]) -> Verdict {
+        self.one_node(node, classes)?;
+        if matches!(node.origin(), Origin::Added(_)) { self.added_nodes(node) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn one_node(&self, id: Node, classes: &[Class]) -> Verdict {
+        let (node, len) = (self.cx.node(id), self.module.metadata.len());
+        if !node.is_defined() {
+            require!(id.origin() == Origin::Numbered, "refers to a node that was reserved but never defined");
+            return Err(format!("refers to metadata node {}, but 'rt.metadata' has {len}", id.0));
+        }
         require!(
-            classes.is_empty() || classes.contains(&class),
-            "refers to metadata node {}, a {}, where a {} is needed",
-            node.0,
-            class.name(),
+            classes.is_empty() || classes.contains(&node.class()),
+            "refers to {}{}, where a {} is needed",
+            describe(node),
+            if id.origin() == Origin::Numbered { format!(", a {}", node.class().name()) } else { String::new() },
             classes.iter().map(|class| class.name()).collect::<Vec<_>>().join(" or ")
         );
         Ok(())
     }
 
     fn reference(&self, attr: Attr, classes: &[Class]) -> Verdict {
-        self.node(self.cx.as_node(attr).ok_or("expected the number of a metadata node")?, classes)
+        self.node(self.cx.as_node(attr).ok_or("expected a reference to a metadata node")?, classes)
     }
 
     pub(crate) fn attachments(&self, dict: Attr) -> Verdict {
@@ -57,10 +53,10 @@ impl Verifier<'_> {
     pub(crate) fn named_metadata(&self, list: Attr) -> Verdict {
         of_kind(self.cx, "rt.named_metadata", list, &Kind::ArrayOf(&Kind::Dict))?;
         for &entry in self.cx.items(list) {
-            let name = self.cx.entry(entry, "name").and_then(|name| self.cx.as_str(name));
+            let name = self.cx.entry(entry, key::NAME).and_then(|name| self.cx.as_str(name));
             require!(name.is_some(), "each entry of 'rt.named_metadata' needs a 'name'");
-            if let Some(nodes) = self.cx.entry(entry, "nodes") {
-                of_kind(self.cx, "nodes", nodes, &Kind::ArrayOf(&Kind::AnyInt))?;
+            if let Some(nodes) = self.cx.entry(entry, key::NODES) {
+                of_kind(self.cx, "nodes", nodes, &Kind::ArrayOf(&Kind::Any))?;
                 self.cx.items(nodes).iter().try_for_each(|&node| self.reference(node, ANY))?;
             }
         }
@@ -69,7 +65,7 @@ impl Verifier<'_> {
 
     pub(crate) fn metadata_arguments(&self, list: Attr) -> Verdict {
         of_kind(self.cx, "rt.metadata_args", list, &Kind::ArrayOf(&Kind::Any))?;
-        self.cx.items(list).iter().try_for_each(|&operand| match self.cx.entry(operand, "node") {
+        self.cx.items(list).iter().try_for_each(|&operand| match self.cx.entry(operand, key::NODE) {
             Some(node) => self.reference(node, ANY),
             None => self.constant_operand(operand),
         })
@@ -84,11 +80,27 @@ impl Verifier<'_> {
         }
     }
 
+    pub(super) fn argument(&self, body: &Body, arg: Value) -> Verdict {
+        self.cx.entry(body.arg_attrs(arg), key::RT_MD).map_or(Ok(()), |kinds| self.attachments(kinds))?;
+        self.location(body.arg_loc(arg))
+    }
+
+    /// The whole location of an op or an argument.
     #[inline]
     pub(super) fn location(&self, loc: Loc) -> Verdict {
         if loc == Loc::NONE {
             return Ok(());
         }
+        match self.cx.loc_data(loc) {
+            LocData::Debug(debug) => {
+                let verdict = self.debug_location(debug).and_then(|()| self.location_fields(debug.extra));
+                verdict.map_err(|why| format!("location {why}"))
+            }
+            _ => self.nested_location(loc),
+        }
+    }
+
+    fn nested_location(&self, loc: Loc) -> Verdict {
         let data = self.cx.loc_data(loc);
         self.location_part(data)?;
         match data {
@@ -105,30 +117,28 @@ impl Verifier<'_> {
             return Ok(());
         }
         self.once(Question::Location(outer), |this| {
-            stacker::maybe_grow(64 << 10, 1 << 20, || inner.iter().try_for_each(|&loc| this.location(loc)))
+            stacker::maybe_grow(64 << 10, 1 << 20, || inner.iter().try_for_each(|&loc| this.nested_location(loc)))
         })
     }
 
     fn location_part(&self, data: &LocData) -> Verdict {
-        let verdict = match *data {
-            LocData::Debug(debug) => self
-                .node(debug.scope, LOCAL_SCOPES)
-                .and_then(|()| debug.inlined_at.map_or(Ok(()), |at| self.node(at, &[Class::Location])))
-                .and_then(|()| self.location_fields(debug.extra)),
-            // In other text, a dictionary in a location is the user's own.
-            LocData::Fused(Some(fields), _) if self.is_imported && self.cx.dialect_attr_name(fields).is_none() => {
-                self.location_fields(fields)
-            }
-            _ => Ok(()),
-        };
-        verdict.map_err(|why| format!("location {why}"))
+        let LocData::Debug(debug) = data else { return Ok(()) };
+        self.debug_nodes(debug)
+            .and_then(|()| self.location_fields(debug.extra))
+            .map_err(|why| format!("location {why}"))
     }
 
+    pub(super) fn debug_nodes(&self, debug: &DebugLoc) -> Verdict {
+        self.node(debug.scope, Class::LOCAL_SCOPES)?;
+        debug.inlined_at.map_or(Ok(()), |at| self.node(at, &[Class::Location]))
+    }
+
+    #[inline]
     fn location_fields(&self, fields: Attr) -> Verdict {
-        self.cx.entries(fields).iter().try_for_each(|&(name, value)| match self.cx.bytes(name) {
-            b"md" => self.attachments(value),
-            name => location_field(name).map_or(Ok(()), |classes| self.reference(value, classes)),
-        })
+        if fields == Attr::EMPTY_DICT {
+            return Ok(());
+        }
+        self.cx.entry(fields, key::NODE).map_or(Ok(()), |node| self.reference(node, &[Class::Location]))
     }
 
     pub(super) fn metadata_table(&self) -> Verdict {
@@ -159,8 +169,8 @@ impl Verifier<'_> {
     fn links(&self, node: Node) -> Verdict {
         let table = &self.module.metadata;
         if matches!(table.class(node), Class::Location | Class::LexicalBlock | Class::LexicalBlockFile) {
-            let scope = table.get(node, "scope").as_node().ok_or("needs a node as its 'scope'")?;
-            self.node(scope, if table.class(node) == Class::Location { LOCAL_SCOPES } else { ANY })?;
+            let scope = self.cx.node(node).get("scope").as_node().ok_or("needs a node as its 'scope'")?;
+            self.node(scope, if table.class(node) == Class::Location { Class::LOCAL_SCOPES } else { ANY })?;
             if let Some(at) = table.get(node, "inlinedAt").as_node() {
                 self.node(at, &[Class::Location])?;
             }

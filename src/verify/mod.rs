@@ -4,6 +4,7 @@
 //! first, so its [`Verify`] hook, and all code that runs on a verified module, may index its operands and rely on its
 //! required properties. Other bodies may still be malformed while one is checked.
 
+mod debug;
 mod functions;
 mod hooks;
 mod metadata;
@@ -71,6 +72,8 @@ pub(crate) enum Question {
     Parameter(Attr, Option<Type>, Place),
     Constant(Attr, Type),
     Location(Loc),
+    Node(crate::ir::metadata::Node),
+    Record(Attr),
 }
 
 /// What a rule can ask about the module around its op. Each thread has one, whose tables serve body after body.
@@ -89,6 +92,7 @@ pub struct Verifier<'m> {
     /// For each value of the body, whether the walk has passed its definition.
     defined: Vec<bool>,
     function: Option<OpRef<'m>>,
+    scopes: debug::Scopes,
     /// See [`Verifier::first_in_function`].
     firsts: RefCell<FxHashMap<Attr, OpRef<'m>>>,
     warnings: RefCell<Vec<Diagnostic>>,
@@ -107,6 +111,7 @@ impl<'m> Verifier<'m> {
             frames: Vec::new(),
             defined: Vec::new(),
             function: None,
+            scopes: debug::Scopes::default(),
             firsts: RefCell::default(),
             warnings: RefCell::default(),
         }
@@ -134,7 +139,8 @@ impl<'m> Verifier<'m> {
 
     fn module(&self) -> Check {
         let verdict = self.discardable_attributes(self.module.attrs).and_then(|()| self.metadata_table());
-        verdict.map_err(|message| self.module.own_error(format!("'builtin.module' op {message}")))
+        verdict.map_err(|message| self.module.own_error(format!("'builtin.module' op {message}")))?;
+        self.subprograms()
     }
 
     /// A body's warnings, then its first error.

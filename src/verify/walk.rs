@@ -34,7 +34,7 @@ impl<'m> Verifier<'m> {
     pub(super) fn walk(&mut self, body: &'m Body) -> Check {
         self.frames.clear();
         self.nested_symbols.clear();
-        self.function = None;
+        self.enter_function(None);
         self.defined.clear();
         self.defined.resize(body.value_count(), false);
         body.ops(Body::TOP).try_for_each(|op| self.op(op))
@@ -73,8 +73,14 @@ impl<'m> Verifier<'m> {
         Ok(())
     }
 
+    /// Returns the function that the walk was in.
+    fn enter_function(&mut self, function: Option<OpRef<'m>>) -> Option<OpRef<'m>> {
+        self.scopes.subprogram = function.and_then(|function| self.cx.attachment_in(function.attrs(), "dbg"));
+        std::mem::replace(&mut self.function, function)
+    }
+
     fn regions(&mut self, op: OpRef<'m>) -> Check {
-        let outer = op.is(Traits::FUNCTION).then(|| (self.function.replace(op), self.firsts.take()));
+        let outer = op.is(Traits::FUNCTION).then(|| (self.enter_function(Some(op)), self.firsts.take()));
         if op.is(Traits::SYMBOL_TABLE) {
             self.nested_symbols.push(Symbols::inside(op));
         }
@@ -83,7 +89,8 @@ impl<'m> Verifier<'m> {
             self.nested_symbols.pop();
         }
         if let Some((function, firsts)) = outer {
-            (self.function, self.firsts) = (function, firsts.into());
+            self.enter_function(function);
+            self.firsts = firsts.into();
         }
         op.opcode().def().hook().map_or(Ok(()), |VerifyAfterRegions(rule)| rule(self, op))
     }
@@ -106,7 +113,7 @@ impl<'m> Verifier<'m> {
         for block in body.blocks(region) {
             self.frames[depth].block = block;
             for &arg in body.block_args(block) {
-                self.location(body.arg_loc(arg)).map_err(|message| op_error(owner, message))?;
+                self.argument(body, arg).map_err(|message| op_error(owner, message))?;
                 self.defined[arg.index()] = true;
             }
             body.ops(block).try_for_each(|op| self.op(op))?;

@@ -4,6 +4,8 @@ mod annotate;
 #[cfg(feature = "llvm")]
 mod damage;
 #[cfg(feature = "llvm")]
+mod debug_info;
+#[cfg(feature = "llvm")]
 mod embedding;
 #[cfg(feature = "llvm")]
 mod examples;

@@ -2,6 +2,7 @@
 
 mod args;
 mod hsaco;
+mod import;
 #[allow(unsafe_code)]
 pub(super) mod process;
 mod program;
@@ -14,6 +15,7 @@ use std::io::Write;
 use inkwell::module::Module as LlvmModule;
 
 pub(super) use self::args::NativeArgs;
+pub(super) use self::import::ImportArgs;
 use self::process::Budget;
 use super::format::{Emit, Language};
 use super::input::Input;
@@ -115,7 +117,9 @@ fn read_llvm<'ctx>(
 
 fn import(job: &mut Job<'_>, module: &LlvmModule<'_>, file: &str) -> Result<Module> {
     job.steps.begin(Step::sound("import"));
-    read::import_named(module, file)
+    let imported = read::import_named(module, file, &job.args.import.options())?;
+    job.diagnostics.extend(imported.warnings);
+    Ok(imported.module)
 }
 
 /// Exports, links and verifies.

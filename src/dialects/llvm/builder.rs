@@ -1,8 +1,8 @@
 //! Building ops of the LLVM dialect.
 
 use super::{DYNAMIC_INDEX, key};
-use crate::ir::{Attr, AttrData, Block, Body, Builder, DebugLoc, FilePosition, Flags, Function, Int, Loc, LocData};
-use crate::ir::{Module, NewOp, Op, Opcode, Str, Successor, Type, Value};
+use crate::ir::{Attr, AttrData, Block, Body, Builder, Flags, Function, Int, Loc, LocData};
+use crate::ir::{Module, NewOp, Op, Opcode, Successor, Type, Value};
 
 /// One index of a GEP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,14 +209,10 @@ impl Builder<'_> {
 
     /// LLVM demands a debug location of a call in a function with debug info, though other ops there may lack one.
     fn call_loc(&self) -> Loc {
-        let (cx, function) = (self.context(), self.body.root());
-        let subprogram = function.attr(key::RT_MD).and_then(|attachments| cx.as_node(cx.entry(attachments, key::DBG)?));
-        let is_located =
-            || cx.find_in_loc(self.loc, &mut |data| matches!(data, LocData::Debug(_)).then_some(())).is_some();
-        let Some(scope) = subprogram.filter(|_| !is_located()) else { return self.loc };
-        let file = cx.file_position(function.loc()).map_or(Str::EMPTY, |position| position.file);
-        let position = FilePosition { file, line: 0, column: 0 };
-        cx.loc(LocData::Debug(DebugLoc { position, scope, inlined_at: None, extra: Attr::EMPTY_DICT }))
+        let cx = self.context();
+        let subprogram = cx.attachment_in(self.body.root().attrs(), "dbg");
+        let is_located = || matches!(cx.loc_data(self.loc), LocData::Debug(_)) || !cx.frames(self.loc, None).is_empty();
+        subprogram.filter(|_| !is_located()).map_or(self.loc, |scope| cx.debug_loc(scope, 0, 0))
     }
 }
 

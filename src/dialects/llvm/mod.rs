@@ -11,6 +11,8 @@ pub(crate) mod function_attributes;
 pub(crate) mod intrinsics;
 pub mod key;
 pub(crate) mod ops;
+pub(crate) mod packing;
+mod records;
 pub(crate) mod rt;
 pub(crate) mod syntax;
 pub(crate) mod verify;
@@ -40,7 +42,7 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .on(&VerifyAttribute(verify::attributes::discardable))
     .on(&VerifyParameter(verify::parameters::attribute)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&effects::DENOTES).on(&fold::EVALUATE).on(&passes::PASSES);
 
-static RT: Dialect = Dialect::new("rt", &[&rt::OPS]).on(&VerifyAttribute(verify::attributes::discardable)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE);
+static RT: Dialect = Dialect::new("rt", &[&rt::OPS, &records::OPS]).on(&packing::PACKING).on(&VerifyAttribute(verify::attributes::discardable)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE);
 
 impl Opcode {
     /// Whether this is an `llvm.intr.*` op.
@@ -52,6 +54,6 @@ impl Opcode {
     /// Whether this is an `llvm.*` or `rt.*` op, which export translates without lowering.
     #[inline]
     pub(crate) fn is_llvm(self) -> bool {
-        self.is_beside(ops::TABLE) || self.is_intrinsic() || self.is_beside(rt::TABLE)
+        self.is_beside(ops::TABLE) || self.is_intrinsic() || self.is_beside(rt::TABLE) || self == Self::DebugRecord
     }
 }

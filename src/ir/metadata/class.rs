@@ -39,14 +39,17 @@ pub(crate) enum Rest {
 
 macro_rules! classes {
     ($($class:ident $name:literal { $($field:ident: $slot:expr),* })*) => {
-        /// In the order of LLVM's `Metadata.def`, which the shim relies on.
+        /// The class of a node.
+        // In the order of LLVM's `Metadata.def`, which the shim relies on.
+        #[non_exhaustive]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Class { $($class),* }
+        pub enum Class { $(#[doc = concat!("`", $name, "`, with the fields:", $(" `", stringify!($field), "`"),*)] $class),* }
 
         impl Class {
             pub(crate) const ALL: &[Self] = &[$(Self::$class),*];
 
-            pub(crate) fn name(self) -> &'static str {
+            /// LLVM's name for it.
+            pub fn name(self) -> &'static str {
                 match self { $(Self::$class => $name,)* }
             }
 
@@ -167,6 +170,14 @@ classes! {
 }
 
 impl Class {
+    /// The scopes that code can be in.
+    pub(crate) const LOCAL_SCOPES: &[Self] = &[Self::Subprogram, Self::LexicalBlock, Self::LexicalBlockFile];
+
+    /// The names of its fields.
+    pub fn field_names(self) -> impl Iterator<Item = &'static str> {
+        self.fields().iter().map(|field| field.0)
+    }
+
     pub(crate) fn rest(self) -> Option<Rest> {
         match self {
             Self::Tuple | Self::Generic => Some(Rest::Operands),

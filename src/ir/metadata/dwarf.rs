@@ -124,6 +124,9 @@ enumerations! {
         "Pure" 32, "Elemental" 64, "Recursive" 128, "MainSubprogram" 256, "Deleted" 512, "ObjCDirect" 2048;
 }
 
+/// `DW_OP_LLVM_fragment`
+pub(crate) const FRAGMENT: u64 = 0x1000;
+
 /// How many numbers follow an operation in a `DIExpression`.
 pub(crate) fn argument_count(operation: &str) -> usize {
     match operation.trim_start_matches("DW_OP_") {

@@ -1,25 +1,47 @@
-//! A module's metadata and debug info: one table of nodes that refer to each other by index.
+//! LLVM's metadata: a graph of nodes that ops, locations and the module refer to.
 //!
-//! Cycles cost nothing and no walk over the table needs to recurse. Ops, locations and the module refer to a node by
-//! its index, as an `i64` attribute.
+//! A node never changes, and belongs to the [`Context`], so any thread can read one with [`Context::node`] or add one
+//! with [`NewNode`]. The nodes of a file keep their numbers. Those that are added get theirs when the module is
+//! written, in the order of first use, so the output is the same for any number of threads, and a node that nothing
+//! uses leaves no trace.
+//!
+//! MLIR's `#llvm.di_*` attributes are nodes too, with the classes and fields that LLVM has for them.
 
+mod attachments;
 mod class;
 pub(crate) mod dwarf;
+mod new;
+mod numbering;
+mod rewrite;
+pub(crate) mod spelled;
+mod store;
+mod table;
+mod view;
 
-pub(crate) use class::{Class, Rest, Slot};
+pub use class::Class;
+pub(crate) use class::{Rest, Slot};
+pub use new::NewNode;
+pub(crate) use rewrite::Rewrite;
+pub(crate) use store::Store;
+pub(crate) use table::Table;
+pub use view::NodeRef;
 
-pub(crate) use super::handle::Node;
-use super::{Attr, Context, Str, Type};
+pub use super::handle::Node;
+use super::{Attr, AttrData, Context, Str, Type};
 
 /// One operand or scalar of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Field {
+#[non_exhaustive]
+pub enum Field {
     /// A null operand, or a scalar that is zero, false or absent.
     Null,
+    /// Another node.
     Node(Node),
+    /// A string.
     String(Str),
-    /// A constant operand, a [`Slot::Wide`] scalar, or a scalar that does not fit [`Field::Small`].
+    /// A constant, such as a number with its type or a symbol; or a scalar that does not fit [`Field::Small`].
     Constant(Attr),
+    /// A scalar. As an operand, it is an `i64` constant.
     Small(u32),
 }
 
@@ -34,7 +56,8 @@ impl Field {
         if value == 0 { Self::Null } else { Self::some_scalar(cx, value) }
     }
 
-    pub(crate) fn as_scalar(self, cx: &Context) -> Option<u64> {
+    /// The number, if it is a scalar or an integer constant.
+    pub fn as_scalar(self, cx: &Context) -> Option<u64> {
         match self {
             Self::Small(value) => Some(value.into()),
             Self::Constant(value) => cx.as_u64(value),
@@ -42,11 +65,24 @@ impl Field {
         }
     }
 
-    pub(crate) fn as_node(self) -> Option<Node> {
+    /// The node, if it is one.
+    pub fn as_node(self) -> Option<Node> {
         match self {
             Self::Node(node) => Some(node),
             _ => None,
         }
+    }
+}
+
+impl From<Node> for Field {
+    fn from(node: Node) -> Self {
+        Self::Node(node)
+    }
+}
+
+impl From<Option<Node>> for Field {
+    fn from(node: Option<Node>) -> Self {
+        node.map_or(Self::Null, Self::Node)
     }
 }
 
@@ -57,99 +93,77 @@ pub(crate) enum Identity {
     Distinct,
 }
 
-#[derive(Clone, Debug)]
-struct Entry {
-    class: Class,
-    identity: Identity,
-    start: u32,
-    len: u32,
+/// Where a node is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// In a [`Table`].
+    Numbered,
+    /// At this index of the context's own list.
+    Added(usize),
+    /// Nowhere: it is a view of one of MLIR's attributes.
+    Spelled(Attr),
 }
 
-/// A node's fields are those that its [`Class`] lists, in that order, then the items of its [`Rest`].
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Metadata {
-    entries: Vec<Entry>,
-    fields: Vec<Field>,
-}
+impl Node {
+    const ADDED: u32 = 1 << 30;
+    const SPELLED: u32 = 1 << 31;
 
-#[cfg_attr(not(feature = "llvm"), allow(dead_code))]
-impl Metadata {
-    pub(crate) fn len(&self) -> usize {
-        self.entries.len()
+    /// The node that a file means by a number. It may lie past the end of the table until the module is verified.
+    #[inline]
+    pub(crate) fn numbered(number: impl TryInto<u32>) -> Option<Self> {
+        number.try_into().ok().filter(|&number| number < Self::ADDED).map(Self)
     }
 
-    pub(crate) fn contains(&self, node: Node) -> bool {
-        (node.0 as usize) < self.len()
+    fn added(index: usize) -> Self {
+        Self(Self::numbered(index).expect("a context holds at most 2^30 nodes").0 | Self::ADDED)
     }
 
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
-        (0..self.len() as u32).map(Node)
+    pub(crate) fn spelled(attr: Attr) -> Self {
+        Self(attr.0 | Self::SPELLED)
     }
 
-    /// Adds a node. Its fields may name nodes that come later.
-    pub(crate) fn push(&mut self, class: Class, identity: Identity, fields: impl IntoIterator<Item = Field>) -> Node {
-        let start = self.fields.len() as u32;
-        self.fields.extend(fields);
-        self.entries.push(Entry { class, identity, start, len: self.fields.len() as u32 - start });
-        Node(self.len() as u32 - 1)
+    #[inline]
+    pub(crate) fn origin(self) -> Origin {
+        match self.0 {
+            ..Self::ADDED => Origin::Numbered,
+            Self::ADDED..Self::SPELLED => Origin::Added((self.0 - Self::ADDED) as usize),
+            _ => Origin::Spelled(Attr(self.0 - Self::SPELLED)),
+        }
     }
 
-    /// Adds a node whose other fields are null. The names must be fields of the class.
-    pub(crate) fn push_named(&mut self, class: Class, identity: Identity, fields: &[(&str, Field)]) -> Node {
-        let node = self.push(class, identity, class.fields().iter().map(|_| Field::Null));
-        fields.iter().for_each(|&(name, value)| self.set(node, name, value));
-        node
-    }
-
-    /// Adds the nodes of another table, whose references already count from the start of this one.
-    pub(crate) fn append(&mut self, other: Self) {
-        let base = self.fields.len() as u32;
-        self.entries.extend(other.entries.into_iter().map(|entry| Entry { start: entry.start + base, ..entry }));
-        self.fields.extend(other.fields);
-    }
-
-    pub(crate) fn class(&self, node: Node) -> Class {
-        self.entries[node.0 as usize].class
-    }
-
-    pub(crate) fn identity(&self, node: Node) -> Identity {
-        self.entries[node.0 as usize].identity
-    }
-
-    pub(crate) fn fields(&self, node: Node) -> &[Field] {
-        let Entry { start, len, .. } = self.entries[node.0 as usize];
-        &self.fields[start as usize..][..len as usize]
-    }
-
-    /// The fields of every node.
-    pub(crate) fn all_fields(&self) -> &[Field] {
-        &self.fields
-    }
-
-    pub(crate) fn fields_mut(&mut self, node: Node) -> &mut [Field] {
-        let Entry { start, len, .. } = self.entries[node.0 as usize];
-        &mut self.fields[start as usize..][..len as usize]
-    }
-
-    /// A field by name; null if the node's class has none of that name.
-    pub(crate) fn get(&self, node: Node, name: &str) -> Field {
-        self.class(node).position(name.as_bytes()).map_or(Field::Null, |at| self.fields(node)[at])
-    }
-
-    pub(crate) fn set(&mut self, node: Node, name: &str, value: Field) {
-        let at = self.class(node).position(name.as_bytes()).expect("the class has that field");
-        self.fields_mut(node)[at] = value;
+    /// MLIR's attribute, if that is how the node is spelled.
+    #[inline]
+    pub(crate) fn spelling(self) -> Option<Attr> {
+        match self.origin() {
+            Origin::Spelled(attr) => Some(attr),
+            _ => None,
+        }
     }
 }
 
+/// Nodes as attributes.
 impl Context {
-    /// How an op, a location or the module refers to a node.
-    pub(crate) fn node_attr(&self, node: Node) -> Attr {
-        self.int_attr(Type::I64, node.0.into())
+    /// An attribute that refers to a node.
+    pub fn node_attr(&self, node: Node) -> Attr {
+        match self.stored(Field::Node(node)) {
+            Field::Constant(spelling) => spelling,
+            field => self.attr(AttrData::Node(field.as_node().unwrap_or(node))),
+        }
     }
 
-    /// The node that an attribute refers to. It may lie past the end of the table until the module is verified.
-    pub(crate) fn as_node(&self, attr: Attr) -> Option<Node> {
-        u32::try_from(self.as_i64(attr)?).ok().filter(|&index| index != u32::MAX).map(Node)
+    /// The node that an attribute refers to, or is.
+    #[inline]
+    pub fn as_node(&self, attr: Attr) -> Option<Node> {
+        match *self.attr_data(attr) {
+            AttrData::Node(node) => Some(node),
+            AttrData::Dialect(..) => spelled::class_of(self, attr).map(|_| Node::spelled(attr)),
+            _ => None,
+        }
+    }
+
+    /// The same for an attribute of a file, which has a number for a reference.
+    #[inline]
+    pub(crate) fn as_node_or_number(&self, attr: Attr) -> Option<Node> {
+        self.as_i64(attr).map_or_else(|| self.as_node(attr), Node::numbered)
     }
 }

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Exporter, Made};
+use crate::dialects::llvm::key;
 use crate::ir::metadata::Identity;
-use crate::ir::{Attr, AttrData, Loc, OpRef, Type};
+use crate::ir::{Attr, AttrData, Key, Loc, OpRef, Type};
 use crate::llvm::sys::{self, Attachment};
 
 pub(super) type Attachments<'c> = SmallVec<[Attachment<'c>; 2]>;
@@ -15,7 +16,7 @@ impl<'c> Exporter<'c> {
         let (cx, mut attachments) = (self.cx, Attachments::new());
         for (name, nodes) in dict.map_or(&[][..], |dict| cx.entries(dict)) {
             let kind = self.context.metadata_kind(cx.bytes(*name));
-            for &node in if cx.as_int(*nodes).is_some() { std::slice::from_ref(nodes) } else { cx.items(*nodes) } {
+            for &node in cx.one_or_many(nodes) {
                 if !self.is_stripped(cx.as_node(node)) && !self.has_lost_symbol(cx.as_node(node)) {
                     attachments.push(Attachment { node: self.node_attr(node)?, kind });
                 }
@@ -26,30 +27,30 @@ impl<'c> Exporter<'c> {
 
     /// The attachments of an instruction. The native ones come last, so that they win.
     pub(super) fn attachments(&mut self, op: OpRef<'c>) -> Made<Attachments<'c>> {
-        let mut attachments = self.general_attachments(op.attr("rt.md"))?;
+        let mut attachments = self.general_attachments(op.attr(key::RT_MD))?;
         for &(name, value) in self.cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(self.cx.bytes(name)) else { continue };
-            if let Some((kind, node)) = self.native_attachment(property.key.name(), value)? {
+            if let Some((kind, node)) = self.native_attachment(property.key, value)? {
                 attachments.push(Attachment { node, kind: self.context.metadata_kind(kind.as_bytes()) });
             }
         }
         Ok(attachments)
     }
 
-    fn native_attachment(&mut self, property: &str, value: Attr) -> Made<Option<(&'static str, sys::Metadata<'c>)>> {
+    fn native_attachment(&mut self, property: Key, value: Attr) -> Made<Option<(&'static str, sys::Metadata<'c>)>> {
         let cx = self.cx;
         Ok(Some(match (property, cx.items(value)) {
-            ("tbaa", &[tag]) => ("tbaa", self.native_node(tag)?),
-            ("tbaa", [_, _, ..]) => {
+            (key::TBAA, &[tag]) => ("tbaa", self.native_node(tag)?),
+            (key::TBAA, [_, _, ..]) => {
                 self.remarks.push("LLVM allows an instruction only one TBAA tag, so these are left out".into());
                 return Ok(None);
             }
-            ("alias_scopes", [_, ..]) => ("alias.scope", self.native_node(value)?),
-            ("noalias_scopes", [_, ..]) => ("noalias", self.native_node(value)?),
-            ("invariant", _) => ("invariant.load", self.tuple(Identity::Uniqued, &[])?),
-            ("invariantGroup", _) => ("invariant.group", self.tuple(Identity::Uniqued, &[])?),
-            ("nontemporal", _) => ("nontemporal", self.numbers_tuple(None, &[1])?),
-            ("branch_weights", _) if cx.numbers(value).iter().any(|&weight| weight != 0) => {
+            (key::ALIAS_SCOPES, [_, ..]) => ("alias.scope", self.native_node(value)?),
+            (key::NOALIAS_SCOPES, [_, ..]) => ("noalias", self.native_node(value)?),
+            (key::INVARIANT, _) => ("invariant.load", self.tuple(Identity::Uniqued, &[])?),
+            (key::INVARIANT_GROUP, _) => ("invariant.group", self.tuple(Identity::Uniqued, &[])?),
+            (key::NONTEMPORAL, _) => ("nontemporal", self.numbers_tuple(None, &[1])?),
+            (key::BRANCH_WEIGHTS, _) if cx.numbers(value).iter().any(|&weight| weight != 0) => {
                 ("prof", self.numbers_tuple(Some("branch_weights"), cx.numbers(value))?)
             }
             _ => return Ok(None),
@@ -73,7 +74,7 @@ impl<'c> Exporter<'c> {
         let is_anonymous = matches!(
             cx.dialect_attr_name(attr),
             Some("llvm.tbaa_root" | "llvm.alias_scope" | "llvm.alias_scope_domain")
-        ) && cx.entry(attr, "id").is_none_or(|id| cx.as_str(id).is_none());
+        ) && cx.entry(attr, key::ID).is_none_or(|id| cx.as_str(id).is_none());
         // A node with no name is told from the others by referring to itself.
         operands.extend(is_anonymous.then_some(None));
         crate::llvm::with_stack(|| self.add_native_operands(attr, &mut operands))?;
@@ -128,11 +129,5 @@ impl<'c> Exporter<'c> {
             .map(|&attachment| Ok(Attachment { node: self.inlined_copy(attachment.node, site)?, ..attachment }));
         let moved = moved.collect::<Made<Attachments<'c>>>()?;
         self.attach(instruction, &moved)
-    }
-
-    /// A phi and a landing pad have their attachments in their location.
-    pub(super) fn attach_from_location(&mut self, instruction: sys::Value<'c>, loc: Loc) -> Made<()> {
-        let attachments = self.general_attachments(self.cx.entry(self.cx.loc_fields(loc), "md"))?;
-        if attachments.is_empty() { Ok(()) } else { self.attach_at(instruction, &attachments, loc) }
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Exporter, Made};
-use crate::dialect::enums;
+use crate::dialects::llvm::{enums, key};
 use crate::ir::{Attr, AttrData, Context, OpRef};
 use crate::llvm::sys::{Attribute, AttributeForm, AttributeList, AttributeParts, AttributeSet, Bytes, Slice, Words};
 use crate::llvm::tables::{CAPTURE_COMPONENTS, CAPTURE_PARTS, FUNCTION_ATTRIBUTES, MEMORY_PARTS, Spelling};
@@ -151,9 +151,9 @@ impl<'c> Exporter<'c> {
             Spelling::TextFlag => text(Some(b"")),
             Spelling::Text => text(cx.as_bytes(value)),
             Spelling::Bool => text(Some(if value == Attr::TRUE { b"true" } else { b"false" })),
-            Spelling::FramePointer => text(part("value").and_then(|word| cx.as_bytes(word))),
+            Spelling::FramePointer => text(part(key::VALUE).and_then(|word| cx.as_bytes(word))),
             Spelling::Features => {
-                let features = part("features").into_iter().flat_map(|list| cx.items(list));
+                let features = part(key::FEATURES).into_iter().flat_map(|list| cx.items(list));
                 text(Some(&features.filter_map(|&feature| cx.as_bytes(feature)).collect::<Vec<_>>().join(&b',')))
             }
             Spelling::Memory => number(memory_bits(cx, value)),
@@ -163,7 +163,7 @@ impl<'c> Exporter<'c> {
             },
             Spelling::VScale => {
                 let bound = |name| Some(cx.as_u64(part(name)?)? & 0xFFFF_FFFF);
-                number(bound("minRange").zip(bound("maxRange")).map(|(min, max)| min << 32 | max))
+                number(bound(key::MIN_RANGE).zip(bound(key::MAX_RANGE)).map(|(min, max)| min << 32 | max))
             }
         };
         made.map(Some)
@@ -172,12 +172,12 @@ impl<'c> Exporter<'c> {
     /// The attributes of a function, call or variable itself. The native spelling comes last, so that it wins.
     pub(super) fn own_attributes(&mut self, op: OpRef<'c>) -> Made<AttributeSet<'c>> {
         let (cx, mut attributes) = (self.cx, Attributes::new());
-        self.add_general(op.attr("rt.attrs"), &mut attributes)?;
+        self.add_general(op.attr(key::RT_ATTRS), &mut attributes)?;
         for &(name, value) in cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(cx.bytes(name)) else { continue };
             if let Some(&(_, name, spelling)) = FUNCTION_ATTRIBUTES.iter().find(|row| row.0 == property.key.name()) {
                 attributes.extend(self.property(name.as_bytes(), spelling, value)?);
-            } else if matches!(property.key.name(), "passthrough" | "target_specific_attrs") {
+            } else if [key::PASSTHROUGH, key::TARGET_SPECIFIC_ATTRS].contains(&property.key) {
                 let items = cx.items(value).iter().map(|&item| self.passthrough(item));
                 attributes.insert_many(0, items.collect::<Made<Attributes<'c>>>()?);
             }
@@ -192,7 +192,7 @@ impl<'c> Exporter<'c> {
         }
         let (cx, mut attributes) = (self.cx, Attributes::new());
         refuse_untranslated(cx, dict)?;
-        self.add_general(cx.entry(dict, "rt.attrs"), &mut attributes)?;
+        self.add_general(cx.entry(dict, key::RT_ATTRS), &mut attributes)?;
         for &(full_name, value) in cx.entries(dict) {
             match cx.bytes(full_name).strip_prefix(b"llvm.") {
                 Some(b"nocapture") => attributes.push(self.own_attribute(b"captures", Some(0))?),
@@ -224,16 +224,16 @@ impl<'c> Exporter<'c> {
                 context.attribute_set(Slice::new(&[sets[at].attributes().to_vec(), set.attributes().to_vec()].concat()))
             };
         };
-        let general_result = op.attr("rt.res_attrs").into_iter().map(|dict| (RESULT, dict));
+        let general_result = op.attr(key::RT_RES_ATTRS).into_iter().map(|dict| (RESULT, dict));
         let listed = |name, first| (first..).zip(op.items_attr(name).iter().copied());
         for (at, dict) in
-            general_result.chain(listed("rt.arg_attrs", PARAMETERS)).chain(listed("operand_attrs", PARAMETERS))
+            general_result.chain(listed(key::RT_ARG_ATTRS, PARAMETERS)).chain(listed(key::OPERAND_ATTRS, PARAMETERS))
         {
             let mut attributes = Attributes::new();
             self.add_general(Some(dict), &mut attributes)?;
             add(at, context.attribute_set(Slice::new(&attributes)));
         }
-        for (at, dict) in listed("res_attrs", RESULT).take(1).chain(listed("arg_attrs", PARAMETERS)) {
+        for (at, dict) in listed(key::RES_ATTRS, RESULT).take(1).chain(listed(key::ARG_ATTRS, PARAMETERS)) {
             add(at, self.value_attributes(dict)?);
         }
         if let Some((position, attribute)) = implied {
@@ -246,7 +246,7 @@ impl<'c> Exporter<'c> {
 /// The calling convention of a function or call.
 pub(super) fn convention(op: OpRef<'_>) -> Made<u16> {
     const LARGEST: i64 = 1023;
-    match (enums::CALLING_CONVENTION.of(op, "CConv"), op.int_attr("rt.cconv").unwrap_or(0)) {
+    match (enums::CALLING_CONVENTION.of(op, key::CCONV), op.int_attr(key::RT_CCONV).unwrap_or(0)) {
         (0, number @ 0..=LARGEST) | (number @ 1.., _) => Ok(number as u16),
         _ => Err(format!("'rt.cconv' must be from 0 to {LARGEST}")),
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::function::FunctionExporter;
 use super::{Exporter, Made};
 use crate::Diagnostic;
-use crate::dialect::Traits;
+use crate::dialects::llvm::key;
 use crate::ir::{Block, Body, Edge, Flags, OpRef, Opcode};
 use crate::llvm::sys::{self, Slice};
 use crate::llvm::tables::{instruction_of, opcode_to_llvm};
@@ -28,10 +28,7 @@ fn bridges(body: &Body) -> EntitySet<Block> {
     let calls = terminators().filter(|op| matches!(instruction_of(op.opcode()), Opcode::Invoke | Opcode::CallBr));
     let is_empty = |block| {
         body.block_args(block).is_empty()
-            && body.ops(block).all(|op| match op.opcode() {
-                Opcode::Br => op.has_attr("rt.bridge"),
-                _ => op.is(Traits::DEBUG) && op.context().entry(op.context().loc_fields(op.loc()), "fills").is_some(),
-            })
+            && body.ops(block).all(|op| op.opcode() == Opcode::Br && op.has_attr(key::RT_BRIDGE))
     };
     let targets = |op: OpRef<'_>| op.edges().iter().map(|&edge| body.edge_target(edge)).collect::<SmallVec<[_; 2]>>();
     let (mut pending, mut found): (Vec<_>, _) =
@@ -40,7 +37,9 @@ fn bridges(body: &Body) -> EntitySet<Block> {
         return found;
     }
     let mut entries = SecondaryMap::<Block, u32>::new();
-    terminators().flat_map(targets).for_each(|target| entries[target] += 1);
+    for target in terminators().flat_map(targets) {
+        entries[target] += 1;
+    }
     while let Some(block) = pending.pop() {
         if entries[block] == 1 && is_empty(block) {
             found.insert(block);
@@ -86,16 +85,16 @@ impl<'c> Exporter<'c> {
     /// The block that an `llvm.blockaddress` names.
     pub(super) fn tagged_block(&mut self, op: OpRef<'c>) -> Made<sys::Block<'c>> {
         let cx = self.cx;
-        let part = |name| cx.entry(op.attr("block_addr")?, name);
-        let function = self.address(part("function"))?;
-        let name = part("function").and_then(|function| cx.as_symbol(function)).ok_or("it names no function")?;
+        let part = |name| cx.entry(op.attr(key::BLOCK_ADDR)?, name);
+        let function = self.address(part(key::FUNCTION))?;
+        let name = part(key::FUNCTION).and_then(|function| cx.as_symbol(function)).ok_or("it names no function")?;
         let body = self.symbol(name)?.body;
         let tags = self.tagged_blocks.entry(name).or_insert_with(|| {
             let blocks = if function.is_function() { blocks_of(body, function) } else { Default::default() };
             let tags = body.walk().filter(|op| op.opcode() == Opcode::BlockTag);
-            tags.filter_map(|tag| Some((tag.attr("tag")?, blocks[tag.block()?]?))).collect()
+            tags.filter_map(|tag| Some((tag.attr(key::TAG)?, blocks[tag.block()?]?))).collect()
         });
-        let block = *part("tag").and_then(|tag| tags.get(&tag)).ok_or("no block has the tag of a block address")?;
+        let block = *part(key::TAG).and_then(|tag| tags.get(&tag)).ok_or("no block has the tag of a block address")?;
         // LLVM cannot read its own text if a later function takes the address of a block that has no name.
         let is_later = op.body().root().opcode() == Opcode::Func && std::ptr::from_ref(op.body()) > body;
         if is_later && block.as_value().name().is_empty() {
@@ -164,10 +163,11 @@ impl<'c> FunctionExporter<'_, 'c> {
         if !self.exporter.is_imported {
             passing.reverse();
         }
-        passing.iter().try_for_each(|(terminator, source, route)| {
-            let followed = self.follow(*terminator, *source, route);
-            self.exporter.placed(*terminator, followed)
-        })
+        for (terminator, source, route) in passing {
+            let followed = self.follow(terminator, source, &route);
+            self.exporter.placed(terminator, followed)?;
+        }
+        Ok(())
     }
 
     /// Gives the phis at the end of a route their inputs from the block at its start.

@@ -8,9 +8,10 @@ use super::function::FunctionExporter;
 use super::instruction::Operands;
 use super::symbols::Meaning;
 use super::{Exporter, Made};
-use crate::dialect::enums;
+use crate::dialects::llvm::{enums, key};
 use crate::ir::{Attr, OpRef, Opcode, Str, Type, Value};
 use crate::llvm::sys::{self, Bundle, Bytes, Details, InlineAssembly, TypeKind};
+use crate::llvm::tables::BUNDLES;
 
 #[derive(Default)]
 pub(super) struct Cache<'c> {
@@ -44,14 +45,13 @@ pub(super) struct Call<'c> {
 }
 
 fn tail_kind(op: OpRef<'_>) -> Made<u8> {
-    let native = enums::TAIL_CALL.of(op, "TailCallKind").max(enums::TAIL_CALL.of(op, "tail_call_kind"));
-    let general = op.bytes_attr("rt.tail").filter(|_| native == 0).map(|word| enums::TAIL_CALL.value(word));
+    let native = enums::TAIL_CALL.of(op, key::TAIL_CALL_KIND).max(enums::TAIL_CALL.of(op, key::ASM_TAIL_CALL_KIND));
+    let general = op.bytes_attr(key::RT_TAIL).filter(|_| native == 0).map(|word| enums::TAIL_CALL.value(word));
     Ok(general.unwrap_or(Some(native)).ok_or("'rt.tail' must be one of: tail, musttail, notail")? as u8)
 }
 
 fn bundles(op: OpRef<'_>) -> Made<Vec<Bundle<'_>>> {
-    let native = ("op_bundle_sizes", "op_bundle_tags");
-    let (sizes, tags) = if op.has_attr(native.1) { native } else { ("rt.op_bundle_sizes", "rt.op_bundle_tags") };
+    let [sizes, tags] = BUNDLES[usize::from(!op.has_attr(key::OP_BUNDLE_TAGS))];
     let (sizes, tags) = (op.numbers_attr(sizes), op.items_attr(tags));
     let bundle = |(&len, &tag): (&i64, &Attr)| {
         Some(Bundle { tag: Bytes::new(op.context().as_bytes(tag)?), len: len.try_into().ok()? })
@@ -62,8 +62,8 @@ fn bundles(op: OpRef<'_>) -> Made<Vec<Bundle<'_>>> {
 
 /// Whether a function has debug info and code that is sure to be the one that runs.
 fn is_inlinable_with_debug_info(function: OpRef<'_>) -> bool {
-    let linkage = enums::LINKAGE.keyword(enums::LINKAGE.of(function, "linkage"));
-    function.attr("rt.md").is_some_and(|attachments| function.context().entry(attachments, "dbg").is_some())
+    let linkage = enums::LINKAGE.keyword(enums::LINKAGE.of(function, key::LINKAGE));
+    function.context().attachment_in(function.attrs(), "dbg").is_some()
         && function.opcode() == Opcode::Func
         && function.blocks().next().is_some()
         && !matches!(linkage, Some("weak" | "linkonce"))
@@ -75,20 +75,20 @@ impl<'c> Exporter<'c> {
         if op.opcode().is_intrinsic() {
             self.add_intrinsic(op, &mut call)?;
         } else if let Some(name) =
-            op.attr("intrin").filter(|_| op.opcode() == Opcode::CallIntrinsic).and_then(|name| self.cx.as_str(name))
+            op.attr(key::INTRIN).filter(|_| op.opcode() == Opcode::CallIntrinsic).and_then(|name| self.cx.as_str(name))
         {
             // Only the declaration can say which unnamed struct an overload is for.
             call.callee = match self.symbols.get(&name).map(|symbol| symbol.meaning) {
                 Some(Meaning::Address(declared)) if self.is_imported => Callee::Symbol(declared),
                 _ => Callee::Intrinsic(name),
             };
-        } else if op.has_attr("asm_string") && op.opcode() != Opcode::Call {
+        } else if op.has_attr(key::ASM_STRING) && op.opcode() != Opcode::Call {
             call.callee = Callee::Assembly;
-        } else if let Some(name) = op.symbol_attr("callee") {
-            call.callee = Callee::Symbol(self.address(op.attr("callee"))?);
+        } else if let Some(name) = op.symbol_attr(key::CALLEE) {
+            call.callee = Callee::Symbol(self.address(op.attr(key::CALLEE))?);
             call.needs_location = is_inlinable_with_debug_info(self.symbol(name)?.body.root());
         }
-        details.ty = match (op.type_attr("var_callee_type"), call.callee) {
+        details.ty = match (op.type_attr(key::VAR_CALLEE_TYPE), call.callee) {
             (Some(stated), _) => Some(self.ty(stated)?),
             (_, Callee::Symbol(function)) if function.is_function() => function.value_type(),
             _ => None,
@@ -102,7 +102,7 @@ impl<'c> Exporter<'c> {
     /// A call of nothing, with the op's metadata arguments. That is all of a call that a funclet pad has.
     pub(super) fn metadata_arguments(&mut self, op: OpRef<'c>) -> Made<Call<'c>> {
         let mut call = Call::default();
-        for &argument in op.items_attr("rt.metadata_args") {
+        for &argument in op.items_attr(key::RT_METADATA_ARGS) {
             let metadata = self.operand_attr(argument)?;
             call.metadata.push(self.context.wrap(metadata));
         }
@@ -136,12 +136,12 @@ impl<'c> Exporter<'c> {
 fn assembly<'c>(op: OpRef<'_>, ty: sys::Type<'c>) -> Made<sys::Value<'c>> {
     let text = |name| Bytes::new(op.bytes_attr(name).unwrap_or_default());
     let parts = InlineAssembly {
-        code: text("asm_string"),
-        constraints: text("constraints"),
-        has_side_effects: op.has_attr("has_side_effects"),
-        aligns_stack: op.has_attr("is_align_stack"),
-        is_intel: enums::ASM_DIALECT.of(op, "asm_dialect") == 1,
-        unwinds: op.has_attr("rt.unwind"),
+        code: text(key::ASM_STRING),
+        constraints: text(key::CONSTRAINTS),
+        has_side_effects: op.has_attr(key::HAS_SIDE_EFFECTS),
+        aligns_stack: op.has_attr(key::IS_ALIGN_STACK),
+        is_intel: enums::ASM_DIALECT.of(op, key::ASM_DIALECT) == 1,
+        unwinds: op.has_attr(key::RT_UNWIND),
     };
     Ok(ty.inline_assembly(&parts).ok_or("its constraints do not fit its operands and result")?)
 }

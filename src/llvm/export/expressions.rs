@@ -5,7 +5,8 @@ use cranelift_entity::SecondaryMap;
 use super::instruction::Operands;
 use super::literals::{MEMBER_SIZE, sequence, within_limit};
 use super::{Exporter, Made};
-use crate::dialect::Traits;
+use crate::dialects::llvm::key;
+use crate::ir::def::Traits;
 use crate::ir::{Body, Int, OpRef, Opcode, TypeData, Value};
 use crate::llvm::sys::{self, Parts, Slice, ValueKind, Words};
 use crate::llvm::tables::opcode_to_llvm;
@@ -71,8 +72,8 @@ fn lane(op: OpRef<'_>) -> Option<i64> {
     let cx = op.context();
     let index = op.body().defining_op(op.operands()[2]).filter(|index| index.opcode() == Opcode::Constant)?;
     let TypeData::Vector { shape, .. } = cx.type_data(op.result_type()) else { return None };
-    let is_exact = cx.attr_type(index.attr("value")?) == Some(index.result_type());
-    index.int_attr("value").filter(|&lane| is_exact && !shape[0].1 && (lane as u64) < shape[0].0)
+    let is_exact = cx.attr_type(index.attr(key::VALUE)?) == Some(index.result_type());
+    index.int_attr(key::VALUE).filter(|&lane| is_exact && !shape[0].1 && (lane as u64) < shape[0].0)
 }
 
 fn is_insertion(op: OpRef<'_>) -> bool {
@@ -126,7 +127,7 @@ impl<'c> Constants<'c> {
         for &op in chain.iter().rev() {
             let member = self.get(exporter, op.operands()[1])?;
             let lane = (op.opcode() == Opcode::InsertElement).then(|| lane(op)).flatten();
-            let position = if lane.is_some() { lane.as_slice() } else { op.numbers_attr("position") };
+            let position = if lane.is_some() { lane.as_slice() } else { op.numbers_attr(key::POSITION) };
             draft.set(op, position, member, &mut spelled)?;
         }
         draft.finish()
@@ -135,7 +136,7 @@ impl<'c> Constants<'c> {
     fn expression(&mut self, exporter: &mut Exporter<'c>, op: OpRef<'c>) -> Made<sys::Value<'c>> {
         let operands =
             op.operands().iter().map(|&operand| self.get(exporter, operand)).collect::<Made<Operands<'c>>>()?;
-        if op.opcode() == Opcode::ExtractValue && op.has_attr("rt.ptrauth") {
+        if op.opcode() == Opcode::ExtractValue && op.has_attr(key::RT_PTRAUTH) {
             let fields: Vec<_> = (0..5).filter_map(|at| operands[0].member(at)).collect();
             return Ok(exporter
                 .context
@@ -146,12 +147,12 @@ impl<'c> Constants<'c> {
         let operands = exporter.llvm_operands(op, &form, operands)?;
         let mut parts =
             Parts { operands: Slice::new(&operands), ..form.parts(exporter.ty(op.result_type())?, op.flags()) };
-        if op.opcode() == Opcode::PtrToInt && op.has_attr("rt.ptrtoaddr") {
+        if op.opcode() == Opcode::PtrToInt && op.has_attr(key::RT_PTRTOADDR) {
             parts.details.opcode = opcode_to_llvm(Opcode::PtrToAddr);
         }
         let bound =
             |&bound| Some(Int::new(exporter.target.index_width(operands.first()?.ty()), exporter.cx.as_i64(bound)?));
-        let bounds: Vec<_> = op.items_attr("rt.inrange").iter().filter_map(bound).collect();
+        let bounds: Vec<_> = op.items_attr(key::RT_INRANGE).iter().filter_map(bound).collect();
         let bounds: Vec<_> = bounds.iter().map(Words::new).collect();
         let new = exporter.target.expression(&parts, Slice::new(&bounds));
         let new = new.ok_or_else(|| format!("LLVM cannot make a constant of '{}' on these operands", op.name()))?;
@@ -174,16 +175,16 @@ impl<'c> Exporter<'c> {
     fn new_leaf(&mut self, op: OpRef<'c>) -> Made<sys::Value<'c>> {
         let ty = op.result_type();
         let (kind, target) = match op.opcode() {
-            Opcode::Constant => return self.literal(op.attr("value").ok_or("a constant has no value")?, ty),
+            Opcode::Constant => return self.literal(op.attr(key::VALUE).ok_or("a constant has no value")?, ty),
             Opcode::Undef => return self.filler(ValueKind::Undef, ty),
-            Opcode::Poison if !op.has_attr("rt.zero") => return self.filler(ValueKind::Poison, ty),
+            Opcode::Poison if !op.has_attr(key::RT_ZERO) => return self.filler(ValueKind::Poison, ty),
             Opcode::Poison | Opcode::Zero | Opcode::NoneToken => return self.filler(ValueKind::Zero, ty),
-            Opcode::AddressOf => match self.address(op.attr("global_name"))? {
-                symbol if op.has_attr("rt.no_cfi") => (ValueKind::NoCfi, symbol),
-                symbol if op.has_attr("rt.dso_local_equivalent") => (ValueKind::DsoLocalEquivalent, symbol),
+            Opcode::AddressOf => match self.address(op.attr(key::GLOBAL_NAME))? {
+                symbol if op.has_attr(key::RT_NO_CFI) => (ValueKind::NoCfi, symbol),
+                symbol if op.has_attr(key::RT_DSO_LOCAL_EQUIVALENT) => (ValueKind::DsoLocalEquivalent, symbol),
                 symbol => return Ok(symbol),
             },
-            Opcode::DsoLocalEquivalent => (ValueKind::DsoLocalEquivalent, self.address(op.attr("function_name"))?),
+            Opcode::DsoLocalEquivalent => (ValueKind::DsoLocalEquivalent, self.address(op.attr(key::FUNCTION_NAME))?),
             Opcode::BlockAddress => (ValueKind::BlockAddress, self.tagged_block(op)?.as_value()),
             _ => return Err(format!("LLVM has no constant for '{}'", op.name())),
         };

@@ -9,7 +9,8 @@ use super::Made;
 use super::attributes::PARAMETERS;
 use super::function::FunctionExporter;
 use super::literals::sequence;
-use crate::dialect::Traits;
+use crate::dialects::llvm::key;
+use crate::ir::def::Traits;
 use crate::ir::{Context, OpRef, Opcode, Type, Value};
 use crate::llvm::sys;
 
@@ -67,7 +68,7 @@ impl<'c> FunctionExporter<'_, 'c> {
 
     fn size(&self, op: OpRef<'c>) -> u64 {
         let cx = self.exporter.cx;
-        let path = op.numbers_attr("position").iter().filter(|_| op.opcode() == Opcode::InsertValue);
+        let path = op.numbers_attr(key::POSITION).iter().filter(|_| op.opcode() == Opcode::InsertValue);
         let members = path.scan(op.result_type(), |ty, &at| cx.member_type(*ty, at).inspect(|&member| *ty = member));
         let own = members.chain([op.result_type()]).map(|ty| breadth(cx, ty));
         own.chain(op.operands().iter().map(|&operand| self.sizes[operand].into())).fold(0, u64::saturating_add)

@@ -7,7 +7,7 @@ use super::attributes::refuse_untranslated;
 use super::call::Call;
 use super::symbols::alignment;
 use super::{Exporter, Made};
-use crate::dialect::{DYNAMIC_INDEX, enums};
+use crate::dialects::llvm::{DYNAMIC_INDEX, enums, key};
 use crate::ir::{Flags, OpRef, Opcode, Type};
 use crate::llvm::sys::{self, Details, Marks, Parts, Slice};
 use crate::llvm::tables::{self, MARKS};
@@ -54,7 +54,7 @@ impl<'c> Exporter<'c> {
 
     fn new_form(&mut self, op: OpRef<'c>) -> Made<Form<'c>> {
         refuse_untranslated(self.cx, op.attrs())?;
-        if op.has_attr("rt.shield") {
+        if op.has_attr(key::RT_SHIELD) {
             return Err("the operand of an 'rt.shield' must be the constant that its mark is about".into());
         }
         let instruction = tables::instruction_of(op.opcode());
@@ -65,19 +65,19 @@ impl<'c> Exporter<'c> {
             _ if form.details.opcode == 0 => return Err("LLVM has no such instruction".into()),
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => form.call = self.call_form(op, &mut form.details)?,
             Opcode::CatchPad | Opcode::CleanupPad => form.call = self.metadata_arguments(op)?,
-            Opcode::ShuffleVector => form.numbers = numbers("mask"),
-            Opcode::ExtractValue | Opcode::InsertValue => form.numbers = numbers("position"),
+            Opcode::ShuffleVector => form.numbers = numbers(key::MASK),
+            Opcode::ExtractValue | Opcode::InsertValue => form.numbers = numbers(key::POSITION),
             Opcode::Gep => {
                 let index = |&index| (index != DYNAMIC_INDEX).then(|| self.integer(Type::I32, index)).transpose();
-                form.indices = op.numbers_attr("rawConstantIndices").iter().map(index).collect::<Made<_>>()?;
-                form.has_splat_indices = op.has_attr("rt.splat_indices");
+                form.indices = op.numbers_attr(key::RAW_CONSTANT_INDICES).iter().map(index).collect::<Made<_>>()?;
+                form.has_splat_indices = op.has_attr(key::RT_SPLAT_INDICES);
             }
             Opcode::Alloca | Opcode::Load | Opcode::Store | Opcode::AtomicRmw | Opcode::CmpXchg | Opcode::Fence => {
                 self.add_access(op, &mut form.details)?;
             }
             _ => {}
         }
-        if let (Opcode::Gep | Opcode::Alloca, Some(element)) = (instruction, op.type_attr("elem_type")) {
+        if let (Opcode::Gep | Opcode::Alloca, Some(element)) = (instruction, op.type_attr(key::ELEM_TYPE)) {
             form.details.ty = Some(self.ty(element)?);
         }
         if let Some(variants) = tables::variants(instruction) {
@@ -92,9 +92,9 @@ impl<'c> Exporter<'c> {
     fn add_access(&self, op: OpRef<'c>, details: &mut Details<'c>) -> Made<()> {
         let ordering = |name| enums::ORDERING.of(op, name) as u8;
         details.alignment = alignment(op)?.checked_ilog2().map_or(0, |log| log as u8 + 1);
-        details.ordering = ordering("ordering").max(ordering("success_ordering"));
-        details.failure_ordering = ordering("failure_ordering");
-        details.sync_scope = match op.bytes_attr("syncscope") {
+        details.ordering = ordering(key::ORDERING).max(ordering(key::SUCCESS_ORDERING));
+        details.failure_ordering = ordering(key::FAILURE_ORDERING);
+        details.sync_scope = match op.bytes_attr(key::SYNCSCOPE) {
             Some(name) => {
                 self.context.sync_scope(name).ok_or("the module has more sync scopes than LLVM's limit of 256")?
             }

@@ -10,10 +10,11 @@ use super::instruction::Operands;
 use super::records::Records;
 use super::{Exporter, Made};
 use crate::Diagnostic;
-use crate::dialect::Traits;
+use crate::dialects::llvm::key;
+use crate::ir::def::Traits;
 use crate::ir::{Block, Body, Edge, Flags, OpRef, Opcode, Str, Value};
 use crate::llvm::sys::{self, Parts, Placeholder, Slice};
-use crate::llvm::tables::{FAST_MATH, PHI};
+use crate::llvm::tables::PHI;
 
 pub(super) struct FunctionExporter<'a, 'c> {
     pub exporter: &'a mut Exporter<'c>,
@@ -76,12 +77,13 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
             let Some(made) = self.blocks[block] else { continue };
             self.name(made.as_value(), body.block_name(block));
             if number == 0 {
-                body.block_args(block)
-                    .iter()
-                    .zip(self.function.parameters())
-                    .for_each(|(&arg, made)| self.define(arg, made));
+                for (&arg, parameter) in body.block_args(block).iter().zip(self.function.parameters()) {
+                    self.define(arg, parameter);
+                }
             } else {
-                body.block_args(block).iter().try_for_each(|&arg| self.phi(made, arg))?;
+                for &arg in body.block_args(block) {
+                    self.phi(made, arg)?;
+                }
             }
         }
         Ok(())
@@ -89,12 +91,11 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
 
     fn phi(&mut self, block: sys::Block<'c>, arg: Value) -> Made<()> {
         let (cx, loc) = (self.exporter.cx, self.body.arg_loc(arg));
-        let fields = cx.entries(cx.loc_fields(loc)).iter();
-        let flags = fields.filter_map(|field| FAST_MATH.iter().find(|row| row.1.as_bytes() == cx.bytes(field.0)));
         let (ty, location) = (self.exporter.ty(self.body.value_type(arg))?, self.exporter.location(loc)?);
-        let phi = self.append_phi(block, ty, flags.map(|row| row.0).collect(), location)?;
+        let phi = self.append_phi(block, ty, self.body.arg_flags(arg), location)?;
         self.define(arg, phi);
-        self.exporter.attach_from_location(phi, loc)
+        let attachments = self.exporter.general_attachments(cx.entry(self.body.arg_attrs(arg), key::RT_MD))?;
+        if attachments.is_empty() { Ok(()) } else { self.exporter.attach_at(phi, &attachments, loc) }
     }
 
     pub(super) fn append_phi(
@@ -115,7 +116,8 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
             return Ok(());
         }
         if op.is(Traits::DEBUG) {
-            return self.note_record(op);
+            self.records.note(op);
+            return Ok(());
         }
         let Some(block) = self.blocks[block] else { return Ok(()) };
         match op.result() {

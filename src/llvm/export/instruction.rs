@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::form::Form;
 use super::function::FunctionExporter;
 use super::{Exporter, Made};
+use crate::dialects::llvm::key;
 use crate::ir::{AttrData, Int, OpRef, Opcode, Type};
 use crate::llvm::sys::{self, Marks, Parts, Slice};
 use crate::llvm::tables::instruction_of;
@@ -32,7 +33,7 @@ impl<'c> Exporter<'c> {
         for (position, &index) in form.indices.iter().enumerate() {
             let Some(mut index) = index else { continue };
             let is_listed = |&listed| self.cx.as_u64(listed) == Some(position as u64);
-            if form.has_splat_indices && op.items_attr("rt.splat_indices").iter().any(is_listed) {
+            if form.has_splat_indices && op.items_attr(key::RT_SPLAT_INDICES).iter().any(is_listed) {
                 index = self.ty(self.cx.with_scalar_type(op.result_type(), Type::I32))?.splat(index).unwrap_or(index);
             }
             if position >= values.len() {
@@ -45,7 +46,7 @@ impl<'c> Exporter<'c> {
 
     fn add_cases(&mut self, op: OpRef<'c>, values: &mut Operands<'c>) -> Made<()> {
         let cx = self.cx;
-        let Some(AttrData::Dense(list, bytes)) = op.attr("case_values").map(|cases| cx.attr_data(cases)) else {
+        let Some(AttrData::Dense(list, bytes)) = op.attr(key::CASE_VALUES).map(|cases| cx.attr_data(cases)) else {
             return Ok(());
         };
         let stated = cx.scalar_type(*list);
@@ -97,16 +98,13 @@ impl<'c> FunctionExporter<'_, 'c> {
         if !form.attachments.is_empty() {
             self.exporter.attach_at(instruction, &form.attachments, op.loc())?;
         }
-        if kind == Opcode::LandingPad {
-            self.exporter.attach_from_location(instruction, op.loc())?;
-        }
         Ok(instruction)
     }
 
     /// The value of `rt.metadata`.
     pub(super) fn local_metadata(&mut self, op: OpRef<'c>) -> Made<sys::Value<'c>> {
         let (context, values) = (self.exporter.context, self.values(op.operands())?);
-        let metadata = match (op.has_attr("arg_list"), &values[..]) {
+        let metadata = match (op.has_attr(key::ARG_LIST), &values[..]) {
             (true, _) => context.arg_list(Slice::new(&values)),
             (false, [value]) => Some(value.as_metadata()),
             _ => None,

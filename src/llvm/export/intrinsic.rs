@@ -4,14 +4,15 @@ use super::call::{Call, Callee};
 use super::instruction::Operands;
 use super::symbols::alignment;
 use super::{Exporter, Made};
-use crate::dialect::{Enumeration, enums};
-use crate::ir::{OpRef, Opcode};
+use crate::dialects::llvm::{enums, key};
+use crate::ir::def::Enumeration;
+use crate::ir::{Key, OpRef, Opcode};
 use crate::llvm::sys::{self, ValueKind};
 use crate::llvm::tables::RENAMED_INTRINSICS;
 
 /// The properties that follow the operands as metadata strings, with how each string starts.
-const MODES: [(&str, &Enumeration, &str); 2] =
-    [("roundingmode", &enums::ROUNDING, "round."), ("fpExceptionBehavior", &enums::FP_EXCEPTIONS, "fpexcept.")];
+const MODES: [(Key, &Enumeration, &str); 2] =
+    [(key::ROUNDINGMODE, &enums::ROUNDING, "round."), (key::FP_EXCEPTION_BEHAVIOR, &enums::FP_EXCEPTIONS, "fpexcept.")];
 
 impl<'c> Exporter<'c> {
     pub(super) fn add_intrinsic(&mut self, op: OpRef<'c>, call: &mut Call<'c>) -> Made<()> {
@@ -19,10 +20,10 @@ impl<'c> Exporter<'c> {
         let renamed = RENAMED_INTRINSICS.iter().find(|row| row.0 == opcode).map(|row| row.1.to_owned());
         call.callee = Callee::Intrinsic(cx.str(renamed.unwrap_or_else(|| opcode.name().replacen(".intr", "", 1))));
         for property in opcode.def().properties {
-            let Some(value) = op.attr(property.key.name()) else { continue };
+            let Some(value) = op.attr(property.key) else { continue };
             if let Some(position) = property.argument {
                 call.immediates.push((position.into(), self.constant_attr(value)?));
-            } else if let Some(&(name, modes, start)) = MODES.iter().find(|row| row.0 == property.key.name()) {
+            } else if let Some(&(name, modes, start)) = MODES.iter().find(|row| row.0 == property.key) {
                 let mode = format!("{start}{}", modes.keyword(modes.of(op, name)).unwrap_or_default());
                 call.immediates.push((usize::MAX, context.wrap(context.string(mode.as_bytes()))));
             } else if opcode == Opcode::NoAliasScopeDecl {

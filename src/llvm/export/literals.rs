@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Exporter, Made};
+use crate::dialects::llvm::key;
 use crate::ir::{Attr, AttrData, Context, Int, Signedness, Type, TypeData, limits};
 use crate::llvm::sys::{self, Bytes, Slice, ValueKind, Words};
 
@@ -122,13 +123,13 @@ impl<'c> Exporter<'c> {
         if let Some(ty) = cx.attr_type(attr) {
             return self.literal(attr, ty);
         }
-        let kind = match cx.entry(attr, "value").and_then(|word| cx.as_bytes(word)) {
+        let kind = match cx.entry(attr, key::VALUE).and_then(|word| cx.as_bytes(word)) {
             Some(b"null") => Some(ValueKind::Zero),
             Some(b"undef") => Some(ValueKind::Undef),
             Some(b"poison") => Some(ValueKind::Poison),
             _ => None,
         };
-        let ty = cx.entry(attr, "type").and_then(|ty| cx.as_type(ty));
+        let ty = cx.entry(attr, key::TYPE).and_then(|ty| cx.as_type(ty));
         let (kind, ty) = kind.zip(ty).ok_or("expected a constant: a number, a symbol, or a value with its type")?;
         self.filler(kind, ty)
     }

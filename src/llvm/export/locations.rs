@@ -46,7 +46,7 @@ impl<'c> Exporter<'c> {
                 Ok(Some(made))
             }
             // In any other module, what is a debug location has already been made a plain one.
-            _ if self.is_imported => {
+            _ if self.has_nested_locations => {
                 self.locations.parts_left = MOST_PARTS;
                 self.nested_location(loc, None)
             }
@@ -125,7 +125,7 @@ impl<'c> Exporter<'c> {
     pub(super) fn inlining_site(&mut self, mut loc: Loc) -> Made<Option<Site<'c>>> {
         let mut site = None;
         self.locations.parts_left = MOST_PARTS;
-        while let (true, &LocData::CallSite { callee, caller }) = (self.is_imported, self.cx.loc_data(loc)) {
+        while let (true, &LocData::CallSite { callee, caller }) = (self.has_nested_locations, self.cx.loc_data(loc)) {
             let call = match site {
                 Some(Site(None)) => None,
                 _ => self.nested_location(caller, site.and_then(|site: Site<'c>| site.0))?,
@@ -166,9 +166,8 @@ impl<'c> Exporter<'c> {
 impl<'c> FunctionExporter<'_, 'c> {
     /// Line 0 of the function, if it has debug info.
     pub(super) fn unknown_location(&mut self) -> Made<Option<sys::Metadata<'c>>> {
-        let subprogram =
-            self.body.root().attr("rt.md").and_then(|attachments| self.exporter.cx.entry(attachments, "dbg"));
-        let scope = subprogram.map(|subprogram| self.exporter.node_attr(subprogram)).transpose()?;
+        let subprogram = self.exporter.cx.attachment_in(self.body.root().attrs(), "dbg");
+        let scope = subprogram.map(|subprogram| self.exporter.node(subprogram)).transpose()?;
         Ok(scope.map(|_| self.exporter.context.location(&Location { scope, ..Location::default() })))
     }
 }

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Exporter, Made};
+use crate::dialects::llvm::key;
 use crate::ir::Attr;
 use crate::ir::metadata::{Class, Field, Identity, Node, Rest, Slot};
 use crate::llvm::sys::{self, NodeParts, NodeTable, Slice, Words};
@@ -84,7 +85,7 @@ impl<'c> Exporter<'c> {
 
     /// A node, string or constant as an attribute spells an operand.
     pub(super) fn operand_attr(&mut self, attr: Attr) -> Made<sys::Metadata<'c>> {
-        match (self.cx.entry(attr, "node"), self.cx.as_bytes(attr)) {
+        match (self.cx.entry(attr, key::NODE), self.cx.as_bytes(attr)) {
             (Some(node), _) => self.node_attr(node),
             (_, Some(text)) => Ok(self.context.string(text)),
             _ => Ok(self.constant_attr(attr)?.as_metadata()),

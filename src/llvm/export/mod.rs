@@ -13,6 +13,7 @@ mod intrinsic;
 mod literals;
 mod locations;
 mod metadata;
+mod normalize;
 mod records;
 mod symbols;
 mod trace;
@@ -27,8 +28,11 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::trace::{Trace, Traced};
 use super::sys::{self, Bytes, Slice};
+use crate::dialects::llvm::{key, packing};
+use crate::ir::metadata::Node;
+use crate::ir::target::layout_of_triple;
 use crate::ir::{Attr, Context, Module, OpRef, Opcode, Str, Type};
-use crate::{Diagnostic, Result, convert, normalize};
+use crate::{Diagnostic, Result, convert};
 
 /// How to export.
 #[derive(Clone, Debug, Default)]
@@ -76,8 +80,12 @@ pub(crate) fn export_unverified<'ctx>(
     context: &'ctx inkwell::context::Context,
     options: &ExportOptions,
 ) -> Result<Exported<'ctx>> {
+    crate::threads::ensure();
     if convert::is_needed(&module) {
         convert::to_llvm(module.to_mut(), options.index_width)?;
+    }
+    if module.has_unnumbered_nodes() {
+        module.to_mut().number_nodes();
     }
     if normalize::is_needed(&module) {
         normalize::normalize(module.to_mut())?;
@@ -94,7 +102,7 @@ pub(crate) fn export_unverified<'ctx>(
 
 fn source_filename(module: &Module) -> &[u8] {
     let by_default: &[u8] = if module.is_imported() { b"" } else { b"LLVMDialectModule" };
-    module.attr("rt.source_filename").and_then(|name| module.context().as_bytes(name)).unwrap_or(by_default)
+    module.attr(key::RT_SOURCE_FILENAME).and_then(|name| module.context().as_bytes(name)).unwrap_or(by_default)
 }
 
 /// A part of LLVM's module, or why there is none. Whoever knows the op adds the place.
@@ -113,6 +121,8 @@ struct Exporter<'c> {
     is_imported: bool,
     keeps_names: bool,
     has_lost_locations: bool,
+    /// Whether MLIR may have wrapped debug locations in its own, since the module was read with a table of nodes.
+    has_nested_locations: bool,
     types: SecondaryMap<Type, Option<sys::Type<'c>>>,
     symbols: FxHashMap<Str, symbols::Symbol<'c>>,
     /// The blocks whose address can be taken, by function and tag.
@@ -145,8 +155,8 @@ impl<'c> Exporter<'c> {
             context: target.context(),
             is_imported: module.is_imported(),
             keeps_names: module.is_imported() || options.keep_names,
-            has_lost_locations: module.attr("rt.locations").is_some()
-                && cx.entry(cx.loc_fields(module.loc), "rt.locations").is_none(),
+            has_nested_locations: cx.node(Node(0)).is_defined(),
+            has_lost_locations: packing::has_lost_locations(module),
             types: SecondaryMap::new(),
             symbols: FxHashMap::default(),
             tagged_blocks: FxHashMap::default(),
@@ -170,6 +180,9 @@ impl<'c> Exporter<'c> {
         self.header().map_err(|message| module.own_error(message))?;
         self.export_symbols()?;
         self.named_metadata().map_err(|message| module.own_error(message))?;
+        if self.implied_layout().is_some() {
+            self.target.set_data_layout(Bytes::new(b""));
+        }
         if self.has_lost_locations {
             self.target.strip_debug_info();
             self.warnings.push(Diagnostic::warning(
@@ -180,6 +193,13 @@ impl<'c> Exporter<'c> {
         Ok((self.warnings, self.places))
     }
 
+    /// The layout of the module's triple, if it states none. It decides the alignments that the text leaves out.
+    fn implied_layout(&self) -> Option<&'static str> {
+        let triple =
+            self.module.attr(key::LLVM_TARGET_TRIPLE).filter(|_| self.module.attr(key::LLVM_DATA_LAYOUT).is_none());
+        Some(layout_of_triple(&self.cx.text(self.cx.as_str(triple?)?)))
+    }
+
     fn header(&mut self) -> Made<()> {
         let (module, cx) = (self.module, self.cx);
         let text = |name| module.attr(name).and_then(|attr| cx.as_bytes(attr)).unwrap_or_default();
@@ -188,21 +208,25 @@ impl<'c> Exporter<'c> {
         attributes::refuse_untranslated(cx, module.attrs)?;
         self.target.set_source_filename(source_filename(module));
         self.target
-            .set_triple(&CString::new(text("llvm.target_triple")).map_err(|_| "the target triple has a NUL in it")?);
-        if !self.target.set_data_layout(Bytes::new(text("llvm.data_layout"))) {
+            .set_triple(&CString::new(text(key::LLVM_TARGET_TRIPLE)).map_err(|_| "the target triple has a NUL in it")?);
+        let layout = self.implied_layout().map_or(text(key::LLVM_DATA_LAYOUT), str::as_bytes);
+        if !self.target.set_data_layout(Bytes::new(layout)) {
             return Err("LLVM cannot read the data layout".into());
         }
-        self.target.set_assembly(&texts("llvm.module_asm").flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat());
-        texts("rt.md_kinds").for_each(|kind| _ = self.context.metadata_kind(kind));
+        self.target
+            .set_assembly(&texts(key::LLVM_MODULE_ASM).flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat());
+        for kind in texts(key::RT_MD_KINDS) {
+            self.context.metadata_kind(kind);
+        }
         Ok(())
     }
 
     fn named_metadata(&mut self) -> Made<()> {
         let cx = self.cx;
-        for &named in self.module.attr("rt.named_metadata").map_or(&[][..], |list| cx.items(list)) {
+        for &named in self.module.attr(key::RT_NAMED_METADATA).map_or(&[][..], |list| cx.items(list)) {
             let name =
-                cx.entry(named, "name").and_then(|name| cx.as_bytes(name)).ok_or("named metadata has no name")?;
-            let nodes = cx.entry(named, "nodes").map_or(&[][..], |nodes| cx.items(nodes));
+                cx.entry(named, key::NAME).and_then(|name| cx.as_bytes(name)).ok_or("named metadata has no name")?;
+            let nodes = cx.entry(named, key::NODES).map_or(&[][..], |nodes| cx.items(nodes));
             let kept: Vec<_> = nodes.iter().filter(|&&node| !self.is_stripped(cx.as_node(node))).collect();
             let nodes = kept.into_iter().map(|&node| self.node_attr(node)).collect::<Made<Vec<_>>>()?;
             self.target.add_named_metadata(Bytes::new(name), Slice::new(&nodes));

@@ -7,8 +7,8 @@ use super::expressions::Constants;
 use super::function::FunctionExporter;
 use super::{Exporter, Made};
 use crate::Diagnostic;
-use crate::dialect::enums;
-use crate::ir::{Attr, AttrData, Body, OpRef, Opcode, Str, Type, TypeData};
+use crate::dialects::llvm::{enums, key};
+use crate::ir::{Attr, AttrData, Body, Key, OpRef, Opcode, Str, Type, TypeData};
 use crate::llvm::sys::{self, Bytes, Slice, SymbolKind, SymbolOperands, TypeKind, ValueKind};
 use crate::llvm::tables::{self, HOLDER, STRUCTORS};
 
@@ -38,11 +38,11 @@ pub(super) enum Meaning<'c> {
 type Comdats = FxHashMap<[Str; 2], u8>;
 
 /// LLVM's number for the word in an attribute, or zero if that is absent.
-fn word_number(op: OpRef<'_>, name: &str, words: &[&str]) -> Made<u8> {
+fn word_number(op: OpRef<'_>, name: Key, words: &[&str]) -> Made<u8> {
     op.attr(name).map_or(Ok(0), |word| position(op, name, word, words))
 }
 
-fn position(op: OpRef<'_>, name: &str, word: Attr, words: &[&str]) -> Made<u8> {
+fn position(op: OpRef<'_>, name: Key, word: Attr, words: &[&str]) -> Made<u8> {
     let found =
         words.iter().position(|known| !known.is_empty() && Some(known.as_bytes()) == op.context().as_bytes(word));
     found.map(|at| at as u8).ok_or_else(|| {
@@ -53,13 +53,13 @@ fn position(op: OpRef<'_>, name: &str, word: Attr, words: &[&str]) -> Made<u8> {
 
 /// Zero if the op states none.
 pub(super) fn alignment(op: OpRef<'_>) -> Made<u64> {
-    match op.int_attr("alignment").unwrap_or(0) as u64 {
+    match op.int_attr(key::ALIGNMENT).unwrap_or(0) as u64 {
         bytes if bytes == 0 || (bytes.is_power_of_two() && bytes <= 1 << 32) => Ok(bytes),
         bytes => Err(format!("its alignment, {bytes}, is not a power of two up to 2^32")),
     }
 }
 
-fn address_space(op: OpRef<'_>, name: &str) -> Made<Option<u32>> {
+fn address_space(op: OpRef<'_>, name: Key) -> Made<Option<u32>> {
     match op.int_attr(name) {
         space @ (None | Some(0..0x100_0000)) => Ok(space.map(|space| space as u32)),
         _ => Err("its address space does not fit in 24 bits".into()),
@@ -114,7 +114,7 @@ impl<'c> Exporter<'c> {
                     let message = "comdat selection symbols must be unique even in different comdat regions";
                     return Err(Diagnostic::error(message).at(selector));
                 }
-                comdats.insert(path, enums::COMDAT.of(selector, "comdat") as u8);
+                comdats.insert(path, enums::COMDAT.of(selector, key::COMDAT) as u8);
             }
         }
         Ok(comdats)
@@ -125,10 +125,10 @@ impl<'c> Exporter<'c> {
         let root = body.root();
         refuse_untranslated(self.cx, root.attrs())?;
         let (kind, type_name) = match root.opcode() {
-            Opcode::Func => (SymbolKind::Function, "function_type"),
-            Opcode::Global => (SymbolKind::Variable, "global_type"),
-            Opcode::Alias => (SymbolKind::Alias, "alias_type"),
-            Opcode::IFunc => (SymbolKind::IFunc, "i_func_type"),
+            Opcode::Func => (SymbolKind::Function, key::FUNCTION_TYPE),
+            Opcode::Global => (SymbolKind::Variable, key::GLOBAL_TYPE),
+            Opcode::Alias => (SymbolKind::Alias, key::ALIAS_TYPE),
+            Opcode::IFunc => (SymbolKind::IFunc, key::I_FUNC_TYPE),
             _ => return Err("LLVM has no place for it outside a function".into()),
         };
         let name = root.symbol_name().ok_or("it has no name")?;
@@ -153,7 +153,7 @@ impl<'c> Exporter<'c> {
     }
 
     fn add_comdat(&self, root: OpRef<'c>, comdats: &Comdats, symbol: &mut sys::Symbol<'c>) -> Made<()> {
-        let Some(reference) = root.attr("comdat").or_else(|| root.attr("rt.comdat")) else { return Ok(()) };
+        let Some(reference) = root.attr(key::COMDAT).or_else(|| root.attr(key::RT_COMDAT)) else { return Ok(()) };
         let path = match self.cx.attr_data(reference) {
             AttrData::Symbol(path) => <[Str; 2]>::try_from(&path[..]).ok(),
             _ => None,
@@ -172,24 +172,24 @@ impl<'c> Exporter<'c> {
             SymbolKind::Function => {
                 symbol.function_attributes = self.attribute_list(root, None)?;
                 symbol.convention = convention(root)?.into();
-                if let Some(collector) = root.bytes_attr("garbageCollector") {
+                if let Some(collector) = root.bytes_attr(key::GARBAGE_COLLECTOR) {
                     (symbol.has_collector, symbol.collector) = (true, Bytes::new(collector));
                 }
                 let by_default = if self.is_imported { 0 } else { self.target.program_address_space() };
-                address_space(root, "rt.addr_space")?.unwrap_or(by_default)
+                address_space(root, key::RT_ADDR_SPACE)?.unwrap_or(by_default)
             }
             SymbolKind::Variable => {
                 symbol.variable_attributes = self.own_attributes(root)?;
-                symbol.constant = root.has_attr("constant");
-                symbol.externally_initialized = root.has_attr("externally_initialized");
-                symbol.code_model = word_number(root, "rt.code_model", tables::CODE_MODELS)?;
-                address_space(root, "addr_space")?.unwrap_or(0)
+                symbol.constant = root.has_attr(key::CONSTANT);
+                symbol.externally_initialized = root.has_attr(key::EXTERNALLY_INITIALIZED);
+                symbol.code_model = word_number(root, key::RT_CODE_MODEL, tables::CODE_MODELS)?;
+                address_space(root, key::ADDR_SPACE)?.unwrap_or(0)
             }
             SymbolKind::Alias => match returned(body).map(|aliasee| self.cx.type_data(body.value_type(aliasee))) {
                 Some(&TypeData::Ptr(space)) => space,
                 _ => return Err("its region must return a pointer".into()),
             },
-            SymbolKind::IFunc => address_space(root, "address_space")?.unwrap_or(0),
+            SymbolKind::IFunc => address_space(root, key::ADDRESS_SPACE)?.unwrap_or(0),
         };
         Ok(())
     }
@@ -201,13 +201,13 @@ impl<'c> Exporter<'c> {
         let mut operands = SymbolOperands::default();
         match root.opcode() {
             Opcode::Func => {
-                operands.personality = constant("personality")?.or(constant("rt.personality")?);
-                (operands.prefix, operands.prologue) = (constant("rt.prefix")?, constant("rt.prologue")?);
+                operands.personality = constant(key::PERSONALITY)?.or(constant(key::RT_PERSONALITY)?);
+                (operands.prefix, operands.prologue) = (constant(key::RT_PREFIX)?, constant(key::RT_PROLOGUE)?);
             }
-            Opcode::IFunc => operands.definition = constant("resolver")?,
+            Opcode::IFunc => operands.definition = constant(key::RESOLVER)?,
             Opcode::Alias => operands.definition = self.initializer(body)?,
             Opcode::Global => {
-                operands.definition = match (enums::LINKAGE.of(root, "linkage") as u8, self.initializer(body)?) {
+                operands.definition = match (enums::LINKAGE.of(root, key::LINKAGE) as u8, self.initializer(body)?) {
                     (EXTERN_WEAK, _) | (EXTERNAL, None) => None,
                     (_, None) => symbol.value_type().and_then(|ty| ty.filler(ValueKind::Undef)),
                     (_, initializer) => initializer,
@@ -219,13 +219,13 @@ impl<'c> Exporter<'c> {
         if has_operands && !symbol.set_symbol_operands(&operands) {
             return Err("its definition does not have its type".into());
         }
-        let attachments = self.general_attachments(root.attr("rt.md"))?;
+        let attachments = self.general_attachments(root.attr(key::RT_MD))?;
         self.attach(symbol, &attachments)
     }
 
     fn initializer(&mut self, body: &'c Body) -> Made<Option<sys::Value<'c>>> {
         let root = body.root();
-        match (root.attr("value").zip(root.type_attr("global_type")), returned(body)) {
+        match (root.attr(key::VALUE).zip(root.type_attr(key::GLOBAL_TYPE)), returned(body)) {
             (Some((value, ty)), _) => self.literal(value, ty).map(Some),
             (_, Some(value)) => Constants::new(body).get(self, value).map(Some),
             _ => Ok(None),
@@ -266,10 +266,10 @@ impl<'c> Exporter<'c> {
 
     /// The priority, function and data of each constructor or destructor, from all the ops that list them.
     fn structor_entries(&self, opcode: Opcode) -> Vec<[Attr; 3]> {
-        let property = STRUCTORS.iter().find(|row| row.0 == opcode).map_or("", |row| row.1);
+        let property = STRUCTORS.iter().find(|row| row.0 == opcode).map_or(key::CTORS, |row| row.1);
         let lists = self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == opcode);
         let entries = |list: OpRef<'c>| {
-            list.items_attr("priorities").iter().zip(list.items_attr(property)).zip(list.items_attr("data"))
+            list.items_attr(key::PRIORITIES).iter().zip(list.items_attr(property)).zip(list.items_attr(key::DATA))
         };
         lists.flat_map(entries).map(|((&priority, &function), &data)| [priority, function, data]).collect()
     }
@@ -304,26 +304,28 @@ impl<'c> Exporter<'c> {
 /// The parts that every kind of symbol may have.
 fn common_parts(root: OpRef<'_>) -> Made<sys::Symbol<'_>> {
     let text = |name| Bytes::new(root.bytes_attr(name).unwrap_or_default());
-    let sanitizers =
-        root.items_attr("rt.sanitizer").iter().map(|&word| position(root, "rt.sanitizer", word, tables::SANITIZERS));
-    let tls_model = word_number(root, "rt.tls_model", tables::TLS_MODELS)?;
-    let dll_storage = word_number(root, "rt.dll", tables::DLL_STORAGE)?;
+    let sanitizers = root
+        .items_attr(key::RT_SANITIZER)
+        .iter()
+        .map(|&word| position(root, key::RT_SANITIZER, word, tables::SANITIZERS));
+    let tls_model = word_number(root, key::RT_TLS_MODEL, tables::TLS_MODELS)?;
+    let dll_storage = word_number(root, key::RT_DLL, tables::DLL_STORAGE)?;
     // MLIR cannot see that a symbol crosses a DLL's border, where a default visibility does not apply.
-    let visibility = match (dll_storage, enums::VISIBILITY.of(root, "visibility_") as u8) {
+    let visibility = match (dll_storage, enums::VISIBILITY.of(root, key::VISIBILITY) as u8) {
         (DLL_IMPORT, _) | (1.., HIDDEN) => 0,
         (_, stated) => stated,
     };
     Ok(sys::Symbol {
-        section: text("section"),
-        partition: text("rt.partition"),
+        section: text(key::SECTION),
+        partition: text(key::RT_PARTITION),
         alignment: alignment(root)?,
-        linkage: enums::LINKAGE.of(root, "linkage") as u8,
+        linkage: enums::LINKAGE.of(root, key::LINKAGE) as u8,
         visibility,
-        unnamed_addr: enums::UNNAMED_ADDR.of(root, "unnamed_addr") as u8,
+        unnamed_addr: enums::UNNAMED_ADDR.of(root, key::UNNAMED_ADDR) as u8,
         dll_storage,
-        tls_model: if root.has_attr("thread_local_") { tls_model.max(1) } else { 0 },
+        tls_model: if root.has_attr(key::THREAD_LOCAL) { tls_model.max(1) } else { 0 },
         sanitizers: sanitizers.into_iter().try_fold(0, |bits, bit| bit.map(|bit| bits | 1 << bit))?,
-        dso_local: root.has_attr("dso_local"),
+        dso_local: root.has_attr(key::DSO_LOCAL),
         ..Default::default()
     })
 }

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::instruction::Form;
 use super::{Attrs, Importer};
+use crate::dialects::llvm::key;
 use crate::ir::metadata::Class;
-use crate::ir::{Attr, Context, Opcode, Type};
+use crate::ir::{Attr, Context, Key, Opcode, Type};
 use crate::llvm::sys::{self, Attachment, List, MetadataKind};
 
 /// TBAA types that nest deeper than this stay in the table, which nothing walks by recursion.
@@ -78,7 +79,7 @@ impl<'c> Importer<'c> {
                 [only] => self.node_attr(only.node),
                 _ => self.cx.array_attr(same_kind.iter().map(|attachment| self.node_attr(attachment.node))),
             };
-            attrs.set(self.attachments.kind_name(&same_kind[0]), value);
+            attrs.set(self.cx.str(self.attachments.kind_name(&same_kind[0])), value);
         }
         attrs.finish()
     }
@@ -97,7 +98,7 @@ impl<'c> Importer<'c> {
                 None => general.push(*attachment),
             }
         }
-        attrs.dict("rt.md", self.general_attachments(&general));
+        attrs.dict(key::RT_MD, self.general_attachments(&general));
         *self.attachments.attached.entry(key).or_insert(attrs.finish())
     }
 
@@ -106,22 +107,24 @@ impl<'c> Importer<'c> {
         opcode: Opcode,
         instruction: sys::Value<'c>,
         attachment: &Attachment<'c>,
-    ) -> Option<(&'static str, Attr)> {
+    ) -> Option<(Key, Attr)> {
         let node = attachment.node;
         let property = match self.attachments.kind_name(attachment) {
-            b"tbaa" => "tbaa",
-            b"prof" => "branch_weights",
-            b"nontemporal" => "nontemporal",
-            b"invariant.load" => "invariant",
-            b"invariant.group" => "invariantGroup",
+            b"tbaa" => key::TBAA,
+            b"prof" => key::BRANCH_WEIGHTS,
+            b"nontemporal" => key::NONTEMPORAL,
+            b"invariant.load" => key::INVARIANT,
+            b"invariant.group" => key::INVARIANT_GROUP,
             _ => return None,
         };
-        opcode.def().property(property.as_bytes()).filter(|_| opcode.dialect() != "rt")?;
+        if !opcode.def().has(property) || opcode.dialect() == "rt" {
+            return None;
+        }
         let value = match (property, &plain_tuple(node)?[..]) {
-            ("tbaa", operands) => self.cx.array_attr([self.tbaa_tag(operands)?]),
-            ("branch_weights", _) => branch_weights(self.cx, node, instruction)?,
-            ("nontemporal", &[one]) if number(one, 32) == Some(1) => Attr::UNIT,
-            ("invariant" | "invariantGroup", []) => Attr::UNIT,
+            (key::TBAA, operands) => self.cx.array_attr([self.tbaa_tag(operands)?]),
+            (key::BRANCH_WEIGHTS, _) => branch_weights(self.cx, node, instruction)?,
+            (key::NONTEMPORAL, &[one]) if number(one, 32) == Some(1) => Attr::UNIT,
+            (key::INVARIANT | key::INVARIANT_GROUP, []) => Attr::UNIT,
             _ => return None,
         };
         Some((property, value))

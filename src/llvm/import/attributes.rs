@@ -1,7 +1,7 @@
 //! The attributes of functions, calls, parameters, results and variables.
 
 use super::{Attrs, Importer};
-use crate::dialect::enums;
+use crate::dialects::llvm::{enums, key};
 use crate::ir::{Attr, Context, Opcode, Type, TypeData};
 use crate::llvm::sys::{self, AttributeForm, AttributeParts, AttributeSet};
 use crate::llvm::tables::{CAPTURE_COMPONENTS, CAPTURE_PARTS, FUNCTION_ATTRIBUTES, MEMORY_PARTS, Spelling};
@@ -88,7 +88,7 @@ impl<'c> Importer<'c> {
             (AttributeForm::Text, _) => {
                 let is_ambiguous = matches!(name, [] | [b'=', ..]) || AttributeForm::of(name) != AttributeForm::Text;
                 let prefix: &[u8] = if is_ambiguous { b"=" } else { b"" };
-                return attrs.set([prefix, name].concat(), cx.string_attr(parts.text.get()));
+                return attrs.set(cx.str([prefix, name].concat()), cx.string_attr(parts.text.get()));
             }
             (AttributeForm::Flag, _) => Attr::UNIT,
             (AttributeForm::Number, b"captures") => captures(cx, parts.number),
@@ -102,13 +102,15 @@ impl<'c> Importer<'c> {
             (AttributeForm::Range, _) => cx.array_attr(bounds()),
             (AttributeForm::Ranges, _) => cx.array_attr(bounds().chunks(2).map(|pair| cx.array_attr(pair.to_vec()))),
         };
-        attrs.set(name, value);
+        attrs.set(cx.str(name), value);
     }
 
     /// A set in the form of `rt.attrs`.
     pub(super) fn general_attrs(&mut self, set: AttributeSet<'c>) -> Attr {
         let mut attrs = Attrs::new(self.cx);
-        set.attributes().into_iter().for_each(|attribute| self.add_general(attribute, &mut attrs));
+        for attribute in set.attributes() {
+            self.add_general(attribute, &mut attrs);
+        }
         attrs.finish()
     }
 
@@ -128,8 +130,8 @@ impl<'c> Importer<'c> {
                 self.add_general(attribute, &mut general);
             }
         }
-        attrs.set_some("passthrough", (!passthrough.is_empty()).then(|| cx.array_attr(passthrough)));
-        attrs.dict("rt.attrs", general.finish());
+        attrs.set_some(key::PASSTHROUGH, (!passthrough.is_empty()).then(|| cx.array_attr(passthrough)));
+        attrs.dict(key::RT_ATTRS, general.finish());
     }
 
     /// The dictionary of a parameter or, without [`Place::PARAMETER`], of a result.
@@ -150,19 +152,19 @@ impl<'c> Importer<'c> {
             let is_native = NATIVE.iter().any(|&(needed, names)| place.contains(needed) && names.contains(&&*text));
             match (&*text, cx.items(value)) {
                 ("captures", _) if value == Attr::EMPTY_DICT && place == POINTER_PARAMETER => {
-                    attrs.flag("llvm.nocapture")
+                    attrs.flag(key::LLVM_NOCAPTURE)
                 }
                 ("range", &[lower, upper]) if is_native => {
                     attrs.set(
-                        "llvm.range",
+                        key::LLVM_RANGE,
                         cx.dialect_attr("llvm.constant_range", [("lower", lower), ("upper", upper)]),
                     );
                 }
-                _ if is_native => attrs.set(format!("llvm.{text}"), value),
+                _ if is_native => attrs.set(&format!("llvm.{text}"), value),
                 _ => general.entries.push((name, value)),
             }
         }
-        attrs.dict("rt.attrs", general.finish());
+        attrs.dict(key::RT_ATTRS, general.finish());
         *self.parameter_attrs.entry((set, place)).or_insert(attrs.finish())
     }
 
@@ -179,30 +181,33 @@ impl<'c> Importer<'c> {
         let has_params = sets.iter().any(|&set| set != AttributeSet::default());
         let params = params.iter().enumerate().map(|(at, &ty)| (sets.get(at).copied().unwrap_or_default(), ty));
         // MLIR's verifier knows nothing of `rt.*` ops, and they hold builtin attributes only.
-        if opcode.def().property(b"arg_attrs").is_none() || opcode.dialect() == "rt" {
-            attrs.dict("rt.res_attrs", self.general_attrs(result_set));
+        if !opcode.def().has(key::ARG_ATTRS) || opcode.dialect() == "rt" {
+            attrs.dict(key::RT_RES_ATTRS, self.general_attrs(result_set));
             attrs.set_some(
-                "rt.arg_attrs",
+                key::RT_ARG_ATTRS,
                 has_params.then(|| cx.array_attr(params.map(|(set, _)| self.general_attrs(set)))),
             );
             return;
         }
         if result == Type::VOID {
-            attrs.dict("rt.res_attrs", self.general_attrs(result_set));
+            attrs.dict(key::RT_RES_ATTRS, self.general_attrs(result_set));
         } else if result_set != AttributeSet::default() {
-            attrs.set("res_attrs", cx.array_attr([self.value_attrs(result_set, result, Place::empty())]));
+            attrs.set(key::RES_ATTRS, cx.array_attr([self.value_attrs(result_set, result, Place::empty())]));
         }
         if has_params {
-            attrs.set("arg_attrs", cx.array_attr(params.map(|(set, ty)| self.value_attrs(set, ty, Place::PARAMETER))));
+            attrs.set(
+                key::ARG_ATTRS,
+                cx.array_attr(params.map(|(set, ty)| self.value_attrs(set, ty, Place::PARAMETER))),
+            );
         }
     }
 
     /// Adds a calling convention, as the property if the op has one and MLIR has a keyword.
     pub(super) fn add_convention(&self, opcode: Opcode, convention: u32, attrs: &mut Attrs<'_>) {
-        let has_property = convention != 0 && opcode.def().property(b"CConv").is_some() && opcode.dialect() != "rt";
+        let has_property = convention != 0 && opcode.def().has(key::CCONV) && opcode.dialect() != "rt";
         match has_property.then(|| enums::CALLING_CONVENTION.attr(self.cx, convention.into())).flatten() {
-            Some(keyword) => attrs.set("CConv", keyword),
-            None => attrs.number("rt.cconv", Type::I64, convention.into()),
+            Some(keyword) => attrs.set(key::CCONV, keyword),
+            None => attrs.number(key::RT_CCONV, Type::I64, convention.into()),
         }
     }
 }

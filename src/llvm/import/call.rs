@@ -3,9 +3,10 @@
 use super::function::BodyImporter;
 use super::instruction::{Form, Operands, Shape};
 use super::{Attrs, Importer};
-use crate::dialect::{Presence, Traits, enums};
+use crate::dialects::llvm::{enums, key};
 use crate::ir::def::signature::{Repeat, Term};
 use crate::ir::def::{Class, Constraint};
+use crate::ir::def::{Presence, Traits};
 use crate::ir::{Attr, Block, Context, NewOp, Opcode, Type, TypeData, Value};
 use crate::llvm::sys::{self, Bundle, Description, MetadataKind, ValueKind};
 use crate::llvm::tables::{self, PHI, RENAMED_INTRINSICS};
@@ -81,12 +82,12 @@ struct Site<'a, 'c> {
 impl<'c> Importer<'c> {
     fn add_assembly(&self, assembly: sys::Value<'c>, attrs: &mut Attrs<'_>) {
         let (cx, parts) = (self.cx, assembly.inline_assembly());
-        attrs.set("asm_string", cx.string_attr(parts.code.get()));
-        attrs.set("constraints", cx.string_attr(parts.constraints.get()));
-        attrs.flag_if("has_side_effects", parts.has_side_effects);
-        attrs.flag_if("is_align_stack", parts.aligns_stack);
-        attrs.flag_if("rt.unwind", parts.unwinds);
-        attrs.set_some("asm_dialect", parts.is_intel.then(|| enums::ASM_DIALECT.attr(cx, 1)).flatten());
+        attrs.set(key::ASM_STRING, cx.string_attr(parts.code.get()));
+        attrs.set(key::CONSTRAINTS, cx.string_attr(parts.constraints.get()));
+        attrs.flag_if(key::HAS_SIDE_EFFECTS, parts.has_side_effects);
+        attrs.flag_if(key::IS_ALIGN_STACK, parts.aligns_stack);
+        attrs.flag_if(key::RT_UNWIND, parts.unwinds);
+        attrs.set_some(key::ASM_DIALECT, parts.is_intel.then(|| enums::ASM_DIALECT.attr(cx, 1)).flatten());
     }
 
     /// Says what is called, and returns the op for that.
@@ -98,12 +99,12 @@ impl<'c> Importer<'c> {
             return if is_call { Opcode::InlineAsm } else { site.opcode };
         }
         if !is_call || callee.intrinsic_name().get().is_empty() {
-            attrs.set("callee", self.symbol_ref(callee));
+            attrs.set(key::CALLEE, self.symbol_ref(callee));
             return site.opcode;
         }
-        let native = intrinsic_op(self.cx, callee, site);
+        let native = (!self.options.intrinsics_by_name).then(|| intrinsic_op(self.cx, callee, site)).flatten();
         native.filter(|&opcode| site.bundles.is_empty() || opcode == Opcode::Assume).unwrap_or_else(|| {
-            attrs.text("intrin", callee.name());
+            attrs.text(key::INTRIN, callee.name());
             Opcode::CallIntrinsic
         })
     }
@@ -112,11 +113,11 @@ impl<'c> Importer<'c> {
         let keyword = enums::TAIL_CALL.keyword(kind.into()).filter(|_| kind != 0).unwrap_or_default();
         match (opcode, keyword) {
             (_, "") => {}
-            (Opcode::Call, _) => attrs.set_some("TailCallKind", enums::TAIL_CALL.attr(self.cx, kind.into())),
+            (Opcode::Call, _) => attrs.set_some(key::TAIL_CALL_KIND, enums::TAIL_CALL.attr(self.cx, kind.into())),
             (Opcode::InlineAsm, "tail" | "notail") => {
-                attrs.set_some("tail_call_kind", enums::TAIL_CALL.attr(self.cx, kind.into()))
+                attrs.set_some(key::ASM_TAIL_CALL_KIND, enums::TAIL_CALL.attr(self.cx, kind.into()))
             }
-            _ => attrs.text("rt.tail", keyword),
+            _ => attrs.text(key::RT_TAIL, keyword),
         }
     }
 
@@ -128,26 +129,22 @@ impl<'c> Importer<'c> {
         let TypeData::Func { result, variadic, .. } = *cx.type_data(ty) else {
             return Form { opcode, attrs: attrs.finish() };
         };
-        attrs.set_some("var_callee_type", (variadic && opcode != Opcode::CallIntrinsic).then(|| cx.type_attr(ty)));
+        attrs.set_some(key::VAR_CALLEE_TYPE, (variadic && opcode != Opcode::CallIntrinsic).then(|| cx.type_attr(ty)));
         self.add_convention(opcode, details.variant.into(), &mut attrs);
         self.add_tail_kind(opcode, details.tail, &mut attrs);
         if let [own, signature @ ..] = &details.attributes.sets()[..] {
             self.add_function_attrs(opcode, *own, &mut attrs);
             // MLIR counts an intrinsic's operands, without the immediate arguments that follow them.
             let operands = (0..site.arg_types.len()).take_while(|&position| !is_immediate(opcode, position)).count();
-            let is_countable = opcode.def().property(b"arg_attrs").is_some() && signature.len() <= operands + 1;
+            let is_countable = opcode.def().has(key::ARG_ATTRS) && signature.len() <= operands + 1;
             let params = if is_countable { &site.arg_types[..operands] } else { site.arg_types };
             let holder = if is_countable { opcode } else { Opcode::CallBr };
             self.add_signature_attrs(holder, signature, (result, params), &mut attrs);
         }
         if !site.bundles.is_empty() {
-            let prefix = if opcode.def().property(b"op_bundle_tags").is_some() { "" } else { "rt." };
-            let sizes = cx.dense_array_attr(Type::I32, site.bundles.iter().map(|bundle| bundle.len.into()));
-            attrs.set(format!("{prefix}op_bundle_sizes"), sizes);
-            attrs.set(
-                format!("{prefix}op_bundle_tags"),
-                cx.array_attr(site.bundles.iter().map(|bundle| cx.string_attr(bundle.tag.get()))),
-            );
+            let [sizes, tags] = tables::BUNDLES[usize::from(!opcode.def().has(key::OP_BUNDLE_TAGS))];
+            attrs.set(sizes, cx.dense_array_attr(Type::I32, site.bundles.iter().map(|bundle| bundle.len.into())));
+            attrs.set(tags, cx.array_attr(site.bundles.iter().map(|bundle| cx.string_attr(bundle.tag.get()))));
         }
         Form { opcode, attrs: attrs.finish() }
     }
@@ -204,14 +201,14 @@ impl<'c> BodyImporter<'_, 'c> {
                 .is_intrinsic()
                 .then(|| properties.find(|property| property.argument == Some(position as u8)))
             {
-                Some(Some(immediate)) => extra.set_some(immediate.key.name(), self.importer.literal(input)),
+                Some(Some(immediate)) => extra.set_some(immediate.key, self.importer.literal(input)),
                 _ if arg_types.get(position).is_none_or(|&ty| ty == Type::METADATA) => {
                     operands.push(self.maybe_metadata(block, input, &mut metadata));
                 }
                 _ => operands.push(self.value(input)),
             }
         }
-        extra.set_some("rt.metadata_args", (!metadata.is_empty()).then(|| cx.array_attr(metadata)));
+        extra.set_some(key::RT_METADATA_ARGS, (!metadata.is_empty()).then(|| cx.array_attr(metadata)));
         if !extra.entries.is_empty() {
             extra.entries.extend_from_slice(cx.entries(form.attrs));
             form.attrs = extra.finish();
@@ -225,12 +222,12 @@ impl<'c> BodyImporter<'_, 'c> {
             sources.iter().map(|&source| self.maybe_metadata(block, source, &mut metadata)).collect();
         // LLVM lists the parent last, and the dialect first.
         operands.rotate_right(1);
-        attrs.set_some("rt.metadata_args", (!metadata.is_empty()).then(|| self.cx.array_attr(metadata)));
+        attrs.set_some(key::RT_METADATA_ARGS, (!metadata.is_empty()).then(|| self.cx.array_attr(metadata)));
         (Form { opcode, attrs: attrs.finish() }, operands)
     }
 
     fn has_native_pad(&self, invoke: sys::Value<'c>) -> bool {
-        self.body.root().has_attr("personality")
+        self.body.root().has_attr(key::PERSONALITY)
             && invoke.targets().get(1).copied().is_some_and(starts_with_landing_pad)
     }
 
@@ -241,7 +238,7 @@ impl<'c> BodyImporter<'_, 'c> {
         let (locals, attrs) = match (parts.kind, parts.value) {
             (MetadataKind::ArgList, _) => {
                 let values = parts.operands.get().iter().filter_map(|&item| item?.parts().value);
-                (values.collect(), self.cx.dict_attr([("arg_list", Attr::UNIT)]))
+                (values.collect(), self.cx.dict_attr([(key::ARG_LIST, Attr::UNIT)]))
             }
             (_, Some(local)) if local.kind() == ValueKind::Local => (vec![local], Attr::EMPTY_DICT),
             _ => {

@@ -2,6 +2,7 @@
 
 use super::function::BodyImporter;
 use super::{Attrs, Importer};
+use crate::dialects::llvm::key;
 use crate::ir::{Attr, AttrData, Flags, Int, NewOp, Opcode, Type, TypeData, Value};
 use crate::llvm::sys::{self, ValueKind};
 
@@ -64,7 +65,7 @@ impl<'c> Importer<'c> {
                 return bits.map(|bits| self.scalar(bits, ty)).unwrap_or_else(|| self.holder(Opcode::Global, constant));
             }
         };
-        cx.dict_attr([("type", cx.type_attr(ty)), ("value", cx.string_attr(word))])
+        cx.dict_attr([(key::TYPE, cx.type_attr(ty)), (key::VALUE, cx.string_attr(word))])
     }
 
     /// The number that `llvm.blocktag` gives a block whose address is taken.
@@ -84,20 +85,20 @@ impl<'c> Importer<'c> {
             ValueKind::NoneToken => Opcode::NoneToken,
             ValueKind::Zero if self.is_plain_data(ty) => Opcode::Zero,
             ValueKind::Zero => {
-                attrs.flag("rt.zero");
+                attrs.flag(key::RT_ZERO);
                 Opcode::Poison
             }
             ValueKind::Symbol => {
-                attrs.set("global_name", self.symbol_ref(constant));
+                attrs.set(key::GLOBAL_NAME, self.symbol_ref(constant));
                 Opcode::AddressOf
             }
             kind @ (ValueKind::NoCfi | ValueKind::DsoLocalEquivalent) => {
                 let target = *constant.describe().1.first()?;
                 if kind != ValueKind::NoCfi && target.is_function() && target.symbol().0.linkage != EXTERN_WEAK {
-                    attrs.set("function_name", self.symbol_ref(target));
+                    attrs.set(key::FUNCTION_NAME, self.symbol_ref(target));
                     Opcode::DsoLocalEquivalent
                 } else {
-                    attrs.set("global_name", self.symbol_ref(target));
+                    attrs.set(key::GLOBAL_NAME, self.symbol_ref(target));
                     attrs.flag(if kind == ValueKind::NoCfi { "rt.no_cfi" } else { "rt.dso_local_equivalent" });
                     Opcode::AddressOf
                 }
@@ -105,11 +106,11 @@ impl<'c> Importer<'c> {
             ValueKind::BlockAddress => {
                 let block = constant.addressed_block()?;
                 let params = [("function", self.symbol_ref(block.function()?)), ("tag", self.block_tag(block))];
-                attrs.set("block_addr", cx.dialect_attr("llvm.blockaddress", params));
+                attrs.set(key::BLOCK_ADDR, cx.dialect_attr("llvm.blockaddress", params));
                 Opcode::BlockAddress
             }
             _ => {
-                attrs.set("value", self.literal(constant)?);
+                attrs.set(key::VALUE, self.literal(constant)?);
                 Opcode::Constant
             }
         };
@@ -157,7 +158,7 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     fn position(&self, index: usize) -> Attr {
-        self.cx.dict_attr([("position", self.cx.dense_array_attr(Type::I64, [index as i64]))])
+        self.cx.dict_attr([(key::POSITION, self.cx.dense_array_attr(Type::I64, [index as i64]))])
     }
 
     fn aggregate(&mut self, ty: Type, members: &[sys::Value<'c>]) -> Value {
@@ -166,7 +167,7 @@ impl<'c> BodyImporter<'_, 'c> {
         for (index, &member) in members.iter().enumerate() {
             let mut operands = [whole, self.value(member), whole];
             let new = if matches!(cx.type_data(ty), TypeData::Vector { .. }) {
-                let attrs = cx.dict_attr([("value", cx.int_attr(Type::I32, index as i64))]);
+                let attrs = cx.dict_attr([(key::VALUE, cx.int_attr(Type::I32, index as i64))]);
                 operands[2] = self.constant_op(NewOp::new(Opcode::Constant).attrs(attrs), Type::I32);
                 NewOp::new(Opcode::InsertElement).operands(&operands)
             } else {
@@ -180,7 +181,7 @@ impl<'c> BodyImporter<'_, 'c> {
     fn signed_pointer(&mut self, ty: Type, parts: &[sys::Value<'c>]) -> Value {
         let fields: Vec<_> = parts.iter().map(|part| self.importer.ty(part.ty())).collect();
         let whole = [self.aggregate(self.cx.struct_type(&fields), parts)];
-        let attrs = self.cx.with_entry(self.position(0), "rt.ptrauth", Some(Attr::UNIT));
+        let attrs = self.cx.with_entry(self.position(0), key::RT_PTRAUTH, Some(Attr::UNIT));
         self.constant_op(NewOp::new(Opcode::ExtractValue).operands(&whole).attrs(attrs).flags(self.constant_mark), ty)
     }
 
@@ -190,10 +191,10 @@ impl<'c> BodyImporter<'_, 'c> {
         let (form, operands) = self.form_and_operands(constant, &description, &sources, ty);
         let mut attrs = Attrs::extending(cx, form.attrs);
         if let Some(bounds) = constant.in_range() {
-            attrs.set("rt.inrange", cx.array_attr(bounds.map(|bound| cx.int_attr(Type::I64, bound))));
+            attrs.set(key::RT_INRANGE, cx.array_attr(bounds.map(|bound| cx.int_attr(Type::I64, bound))));
         }
         // An initializer may hold no `rt.*` op.
-        attrs.flag_if("rt.ptrtoaddr", form.opcode == Opcode::PtrToAddr);
+        attrs.flag_if(key::RT_PTRTOADDR, form.opcode == Opcode::PtrToAddr);
         let opcode = if form.opcode == Opcode::PtrToAddr { Opcode::PtrToInt } else { form.opcode };
         let flags: Flags = description.flags() | self.constant_mark;
         self.constant_op(NewOp::new(opcode).operands(&operands).attrs(attrs.finish()).flags(flags), ty)

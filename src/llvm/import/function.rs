@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Attrs, Importer, declarations};
-use crate::ir::{Attr, Block, Body, Context, Edge, Flags, Loc, NewOp, Op, Opcode, Region, Type, Value};
+use super::{Attrs, Importer};
+use crate::dialects::llvm::{key, packing};
+use crate::ir::{Attr, Block, Body, Context, Flags, Loc, NewOp, Op, Opcode, Region, Type, Value};
 use crate::llvm::sys::{self, Description, List, ValueKind};
-use crate::llvm::tables::{FAST_MATH, PHI};
+use crate::llvm::tables::PHI;
 
 struct Phi<'c> {
     block: Block,
@@ -25,9 +26,6 @@ pub(super) struct BodyImporter<'a, 'c> {
     /// What marks a constant expression. An initializer needs nothing.
     pub constant_mark: Flags,
     pub poisons: FxHashMap<Type, Value>,
-    /// The debug ops whose operand may not dominate them.
-    pub doubtful_records: Vec<Op>,
-    pub has_declarations: bool,
     values: FxHashMap<sys::Value<'c>, Value>,
     blocks: FxHashMap<sys::Block<'c>, Block>,
     phis: Vec<Phi<'c>>,
@@ -47,8 +45,6 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             first_instruction: None,
             constant_mark: if opcode == Opcode::Func { Flags::CONSTANT } else { Flags::empty() },
             poisons: FxHashMap::default(),
-            doubtful_records: Vec::new(),
-            has_declarations: false,
             values: FxHashMap::default(),
             blocks: FxHashMap::default(),
             phis: Vec::new(),
@@ -89,12 +85,10 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             let value = self.define(parameter, ty, parameter.name());
             self.body.attach_block_arg(self.entry, value);
         }
-        sources.iter().for_each(|&source| self.fill_block(source));
-        self.pass_phi_inputs();
-        self.defer_late_records();
-        if self.has_declarations {
-            declarations::generalize_fragile(&mut self.body);
+        for &source in &sources {
+            self.fill_block(source);
         }
+        self.pass_phi_inputs();
         self.finish()
     }
 
@@ -150,21 +144,23 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
                 self.phi(block, instruction, &description, operands);
             } else {
                 if description.has_records {
-                    instruction.records().iter().for_each(|record| self.record(block, record));
+                    for record in &instruction.records() {
+                        self.record(block, record);
+                    }
                 }
                 self.instruction(block, instruction, &description, &operands);
             }
             next = description.next;
         }
         if source.is_address_taken() {
-            let attrs = self.cx.dict_attr([("tag", self.importer.block_tag(source))]);
+            let attrs = self.cx.dict_attr([(key::TAG, self.importer.block_tag(source))]);
             let tag = self.body.create_op(NewOp::new(Opcode::BlockTag).attrs(attrs));
             self.insert_at_start(block, tag);
         }
     }
 
     /// Puts an op first in a block, or second if a landing pad must be first.
-    pub(super) fn insert_at_start(&mut self, block: Block, op: Op) {
+    fn insert_at_start(&mut self, block: Block, op: Op) {
         let next = self.body.ops(block).find(|first| first.opcode() != Opcode::LandingPad).map(|first| first.id());
         self.body.move_op(op, block, next);
     }
@@ -175,12 +171,15 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
         self.phis.push(Phi { block, position: self.body.block_args(block).len(), inputs, sources: phi.targets() });
         self.body.attach_block_arg(block, value);
 
-        let mut fields = Attrs::new(self.cx);
-        FAST_MATH.iter().for_each(|&(flag, name)| fields.flag_if(name, description.flags().contains(flag)));
-        if description.has_attachments {
-            fields.dict("md", self.importer.general_attachments(&phi.attachments()));
+        if !description.flags().is_empty() {
+            self.body.set_arg_flags(value, description.flags());
         }
-        let loc = self.importer.location_with(description.location, fields);
+        if description.has_attachments {
+            let mut attrs = Attrs::new(self.cx);
+            attrs.dict(key::RT_MD, self.importer.general_attachments(&phi.attachments()));
+            self.body.set_arg_attrs(value, attrs.finish());
+        }
+        let loc = self.importer.location(description.location);
         if loc != Loc::NONE {
             self.body.set_arg_loc(value, loc);
         }
@@ -212,21 +211,12 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             let Some(&row) = rows.get(&(block, target)) else { continue };
             let args = &inputs[row..row + self.body.block_args(target).len()];
             let own_result = self.body.op(self.body.edge_owner(edge)).result();
-            let edge = if own_result.is_some_and(|result| args.contains(&result)) { self.bridge(edge) } else { edge };
+            let edge = if own_result.is_some_and(|result| args.contains(&result)) {
+                packing::bridge(&mut self.body, edge)
+            } else {
+                edge
+            };
             self.body.set_edge_args(edge, args);
         }
-    }
-
-    /// Splits an edge with a block in which the result of the edge's terminator exists. Returns the new block's edge.
-    pub(super) fn bridge(&mut self, edge: Edge) -> Edge {
-        let (target, args) = (self.body.edge_target(edge), self.body.edge_args(edge).to_vec());
-        let source = self.body.op(self.body.edge_owner(edge)).block().unwrap_or(self.entry);
-        let bridge = self.body.create_block();
-        self.body.move_block(bridge, self.region, self.body.next_block(source));
-        self.body.set_edge_target(edge, bridge);
-        self.body.set_edge_args(edge, &[]);
-        let branch =
-            self.body.append_op(bridge, NewOp::new(Opcode::Br).attrs(self.cx.dict_attr([("rt.bridge", Attr::UNIT)])));
-        self.body.add_edge(branch, target, &args)
     }
 }

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::call::is_native_clause;
 use super::function::BodyImporter;
 use super::{Attrs, Importer};
-use crate::dialect::{DYNAMIC_INDEX, Traits, enums};
+use crate::dialects::llvm::{DYNAMIC_INDEX, enums, key};
+use crate::ir::def::Traits;
 use crate::ir::{Attr, Block, NewOp, Op, Opcode, Type, TypeData, Value};
 use crate::llvm::sys::{self, Description, Details};
 use crate::llvm::tables::{self, MARKS};
@@ -56,9 +57,11 @@ impl<'c> Importer<'c> {
     fn new_form(&mut self, opcode: Opcode, shape: &Shape<'c>) -> Form {
         let (cx, details) = (self.cx, &shape.details);
         let mut attrs = Attrs::new(cx);
-        attrs.set_some("elem_type", details.ty.map(|ty| cx.type_attr(self.ty(ty))));
-        attrs.set_some("alignment", details.alignment.checked_sub(1).map(|log| cx.int_attr(Type::I64, 1 << log)));
-        MARKS.iter().for_each(|&(mark, name)| attrs.flag_if(name, details.marks.contains(mark)));
+        attrs.set_some(key::ELEM_TYPE, details.ty.map(|ty| cx.type_attr(self.ty(ty))));
+        attrs.set_some(key::ALIGNMENT, details.alignment.checked_sub(1).map(|log| cx.int_attr(Type::I64, 1 << log)));
+        for (mark, name) in MARKS {
+            attrs.flag_if(name, details.marks.contains(mark));
+        }
         if let Some(variants) = tables::variants(opcode) {
             let keyword = variants.keywords.get(usize::from(details.variant.wrapping_sub(variants.first)));
             let value = keyword.and_then(|keyword| variants.enumeration.value(keyword.as_bytes()));
@@ -67,19 +70,19 @@ impl<'c> Importer<'c> {
         if details.ordering != 0 {
             let ordering = |number: u8| (number != 0).then(|| enums::ORDERING.attr(cx, number.into())).flatten();
             attrs.set_some(
-                if opcode == Opcode::CmpXchg { "success_ordering" } else { "ordering" },
+                if opcode == Opcode::CmpXchg { key::SUCCESS_ORDERING } else { key::ORDERING },
                 ordering(details.ordering),
             );
-            attrs.set_some("failure_ordering", ordering(details.failure_ordering));
-            attrs.text("syncscope", self.source.context().sync_scope_name(details.sync_scope).get());
+            attrs.set_some(key::FAILURE_ORDERING, ordering(details.failure_ordering));
+            attrs.text(key::SYNCSCOPE, self.source.context().sync_scope_name(details.sync_scope).get());
         }
         let numbers = |ty| cx.dense_array_attr(ty, shape.numbers.iter().map(|&number| number.into()));
         match opcode {
-            Opcode::Gep => attrs.set("rawConstantIndices", numbers(Type::I32)),
-            Opcode::ShuffleVector => attrs.set("mask", numbers(Type::I32)),
+            Opcode::Gep => attrs.set(key::RAW_CONSTANT_INDICES, numbers(Type::I32)),
+            Opcode::ShuffleVector => attrs.set(key::MASK, numbers(Type::I32)),
             Opcode::ExtractValue | Opcode::InsertValue => {
                 attrs.set(
-                    "position",
+                    key::POSITION,
                     cx.dense_array_attr(Type::I64, shape.numbers.iter().map(|&at| (at as u32).into())),
                 );
             }
@@ -111,16 +114,10 @@ impl<'c> BodyImporter<'_, 'c> {
             _ => self.form_and_operands(instruction, description, sources, ty),
         };
         let attachments = if description.has_attachments { instruction.attachments() } else { Default::default() };
-        let loc = if form.opcode == Opcode::LandingPad {
-            let mut fields = Attrs::new(self.cx);
-            fields.dict("md", self.importer.general_attachments(&attachments));
-            self.importer.location_with(description.location, fields)
-        } else {
-            if !attachments.is_empty() {
-                form.attrs = self.importer.attach(form, instruction, &attachments);
-            }
-            self.importer.location(description.location)
-        };
+        if !attachments.is_empty() {
+            form.attrs = self.importer.attach(form, instruction, &attachments);
+        }
+        let loc = self.importer.location(description.location);
 
         let new = NewOp::new(form.opcode).operands(&operands).attrs(form.attrs).flags(description.flags()).loc(loc);
         let op = self.append(block, new);
@@ -137,7 +134,7 @@ impl<'c> BodyImporter<'_, 'c> {
     fn add_edges(&mut self, op: Op, terminator: sys::Value<'c>) {
         let mut targets = terminator.targets();
         // LLVM lists a catchswitch's unwind target first, and the dialect last.
-        if self.body.op(op).opcode() == Opcode::CatchSwitch && self.body.op(op).has_attr("unwinds") {
+        if self.body.op(op).opcode() == Opcode::CatchSwitch && self.body.op(op).has_attr(key::UNWINDS) {
             targets.rotate_left(1);
         }
         for target in targets {
@@ -149,7 +146,9 @@ impl<'c> BodyImporter<'_, 'c> {
     #[inline]
     pub(super) fn values(&mut self, sources: &[sys::Value<'c>]) -> Operands {
         let mut values = Operands::new();
-        sources.iter().for_each(|&source| values.push(self.value(source)));
+        for &source in sources {
+            values.push(self.value(source));
+        }
         values
     }
 
@@ -189,7 +188,7 @@ impl<'c> BodyImporter<'_, 'c> {
     fn variant_for_operands(&self, form: Form, sources: &[sys::Value<'c>], operands: &[Value], ty: Type) -> Opcode {
         let cx = self.cx;
         let operand_type = || self.body.value_type(operands[0]);
-        let lacks_personality = || !self.body.root().has_attr("personality");
+        let lacks_personality = || !self.body.root().has_attr(key::PERSONALITY);
         match form.opcode {
             Opcode::Br if !operands.is_empty() => Opcode::CondBr,
             Opcode::Bitcast if cx.is_pointer(ty) != cx.is_pointer(operand_type()) => Opcode::RtBitcast,
@@ -200,7 +199,7 @@ impl<'c> BodyImporter<'_, 'c> {
             }
             Opcode::ShuffleVector => {
                 let is_scalable = matches!(cx.type_data(ty), TypeData::Vector { shape, .. } if shape[0].1);
-                let mask = cx.entry(form.attrs, "mask").map_or(&[][..], |mask| cx.numbers(mask));
+                let mask = cx.entry(form.attrs, key::MASK).map_or(&[][..], |mask| cx.numbers(mask));
                 if is_scalable && mask.contains(&-1) { Opcode::RtShuffleVector } else { form.opcode }
             }
             opcode => opcode,
@@ -232,7 +231,7 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         let mut form = self.importer.form(Opcode::Gep, shape);
         if !splats.is_empty() {
-            form.attrs = cx.with_entry(form.attrs, "rt.splat_indices", Some(cx.array_attr(splats)));
+            form.attrs = cx.with_entry(form.attrs, key::RT_SPLAT_INDICES, Some(cx.array_attr(splats)));
         }
         (form, operands)
     }
@@ -242,9 +241,11 @@ impl<'c> BodyImporter<'_, 'c> {
         let mut attrs = Attrs::new(cx);
         if !cases.is_empty() {
             let mut bytes = Vec::new();
-            cases.iter().filter_map(|case| case.int()).for_each(|value| bytes.extend(value.bytes()));
+            for value in cases.iter().filter_map(|case| case.int()) {
+                bytes.extend(value.bytes());
+            }
             let list_type = cx.vector_type(cases.len() as u64, self.body.value_type(operands[0]));
-            attrs.set("case_values", cx.dense_attr(list_type, bytes.len() / cases.len(), &bytes));
+            attrs.set(key::CASE_VALUES, cx.dense_attr(list_type, bytes.len() / cases.len(), &bytes));
         }
         (Form { opcode: Opcode::Switch, attrs: attrs.finish() }, operands)
     }

@@ -4,14 +4,15 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Importer;
-use crate::ir::Attr;
-use crate::ir::metadata::{Class, Field, Identity, Metadata, Node, Rest, Slot};
+use crate::dialects::llvm::key;
+use crate::ir::metadata::{self, Class, Field, Identity, Node, Rest, Slot, dwarf};
+use crate::ir::{Attr, Context};
 use crate::llvm::sys::{self, MetadataKind, ValueKind};
 
 /// A node gets its index when it is first seen, and its fields when its turn comes, so that no walk recurses.
 #[derive(Default)]
 pub(super) struct Table<'c> {
-    pub table: Metadata,
+    pub table: metadata::Table,
     /// Every node that has an index, in order.
     pub sources: Vec<sys::Metadata<'c>>,
     fields: FxHashMap<sys::Metadata<'c>, Field>,
@@ -43,7 +44,7 @@ impl<'c> Importer<'c> {
     /// A node, string or constant as an attribute spells an operand.
     pub(super) fn operand_attr(&mut self, operand: sys::Metadata<'c>) -> Attr {
         match self.operand(Some(operand)) {
-            Field::Node(_) => self.cx.dict_attr([("node", self.node_attr(operand))]),
+            Field::Node(_) => self.cx.dict_attr([(key::NODE, self.node_attr(operand))]),
             Field::Constant(constant) => constant,
             _ => self.cx.string_attr(operand.parts().text.get()),
         }
@@ -91,8 +92,11 @@ impl<'c> Importer<'c> {
         let cx = self.cx;
         let (scalars, mut wide) = (node.scalars(), 0);
         let mut scalars = scalars.iter().copied();
-        for (_, slot) in class.fields() {
-            fields.push(match *slot {
+        let drops_elements = self.options.drop_composite_elements && class == Class::CompositeType;
+        for &(name, slot) in class.fields() {
+            fields.push(match slot {
+                // LLVM refuses a vector with no length.
+                _ if drops_elements && name == "elements" && !is_vector(cx, fields) => Field::Null,
                 Slot::Operand(index) | Slot::Text(index) => {
                     self.operand(operands.get(usize::from(index)).copied().flatten())
                 }
@@ -116,4 +120,10 @@ impl<'c> Importer<'c> {
             None => {}
         }
     }
+}
+
+/// Whether the first fields of a composite type make it a vector.
+fn is_vector(cx: &Context, fields: &[Field]) -> bool {
+    let flags = Class::CompositeType.position(b"flags").and_then(|at| fields.get(at)?.as_scalar(cx));
+    flags.zip(dwarf::FLAGS.value(b"Vector")).is_some_and(|(flags, vector)| flags & vector as u64 != 0)
 }

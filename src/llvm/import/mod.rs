@@ -5,10 +5,10 @@ mod attributes;
 mod call;
 mod constants;
 mod debug;
-mod declarations;
 mod function;
 mod instruction;
 mod metadata;
+mod native;
 mod scopes;
 mod symbols;
 mod types;
@@ -16,34 +16,64 @@ mod types;
 use rustc_hash::FxHashMap;
 
 use super::sys::{self, SymbolKind};
-use crate::dialect::FORMAT_VERSION;
-use crate::ir::{Attr, Body, Context, Entries, Loc, Module, Opcode, Str, Type};
+use crate::dialects::llvm::{key, packing};
+use crate::ir::{Attr, AttrName, Body, Context, Entries, FORMAT_VERSION, Module, Opcode, Str, Type};
 use crate::{Diagnostic, Result};
+
+/// How to import. By default nothing is lost.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// Spell debug info and loop hints in MLIR's own attributes, and leave out what those cannot hold.
+    pub native_debug_info: bool,
+    /// Leave out the members of the structs, and the dimensions of the arrays, in the debug info.
+    pub drop_composite_elements: bool,
+    /// Make each struct that has fields a literal one, with no name.
+    pub literal_structs: bool,
+    /// Call intrinsics with `llvm.call_intrinsic`, even those that have an op.
+    pub intrinsics_by_name: bool,
+}
+
+/// What import makes.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The module.
+    pub module: Module,
+    /// What the options have cost.
+    pub warnings: Vec<Diagnostic>,
+}
 
 /// Has LLVM verify a module, then translates it into the dialect.
 pub fn import(source: &inkwell::module::Module<'_>) -> Result<Module> {
+    Ok(import_with(source, &ImportOptions::default())?.module)
+}
+
+/// The same, with options.
+pub fn import_with(source: &inkwell::module::Module<'_>, options: &ImportOptions) -> Result<Imported> {
     super::read::verify(source).map_err(|report| Diagnostic::error(format!("invalid LLVM IR: {report}")))?;
-    import_unverified(source)
+    import_unverified(source, options)
 }
 
 /// The same for a module that the caller verifies. An invalid one may crash it.
-pub(crate) fn import_unverified(source: &inkwell::module::Module<'_>) -> Result<Module> {
+pub(crate) fn import_unverified(source: &inkwell::module::Module<'_>, options: &ImportOptions) -> Result<Imported> {
     let mut module = Module::new();
     let cx = module.context().clone();
-    let mut importer = Importer::new(&cx, sys::Module::of(source));
+    let mut importer = Importer::new(&cx, sys::Module::of(source), *options);
     importer.import_symbols();
-    let mut attrs = importer.module_attrs();
+    let attrs = importer.module_attrs();
     importer.spell_alias_scopes();
     importer.import_holders();
     if let Some(what) = importer.refusal {
         return Err(Diagnostic::error(format!("cannot import {what}")).into());
     }
+    (module.attrs, module.bodies) = (attrs.finish(), importer.bodies);
+    module.set_metadata(importer.metadata.table);
     if importer.has_locations {
-        attrs.flag("rt.locations");
-        module.loc = cx.fused_loc(Some(cx.dict_attr([("rt.locations", Attr::UNIT)])), &[Loc::UNKNOWN]);
+        packing::mark_locations(&mut module);
     }
-    (module.attrs, module.bodies, module.metadata) = (attrs.finish(), importer.bodies, importer.metadata.table);
-    Ok(module)
+    let warning = options.native_debug_info.then(|| native::spell_natively(&mut module)).flatten();
+    Ok(Imported { module, warnings: warning.into_iter().collect() })
 }
 
 /// A dictionary in the making.
@@ -61,34 +91,36 @@ impl<'a> Attrs<'a> {
         Self { cx, entries: cx.entries(dict).into() }
     }
 
-    fn set(&mut self, name: impl AsRef<[u8]>, value: Attr) {
-        self.entries.push((self.cx.str(name), value));
+    fn set(&mut self, name: impl AttrName, value: Attr) {
+        self.entries.push((name.interned(self.cx), value));
     }
 
-    fn set_some(&mut self, name: &str, value: Option<Attr>) {
-        value.into_iter().for_each(|value| self.set(name, value));
+    fn set_some(&mut self, name: impl AttrName, value: Option<Attr>) {
+        if let Some(value) = value {
+            self.set(name, value);
+        }
     }
 
-    fn flag(&mut self, name: &str) {
+    fn flag(&mut self, name: impl AttrName) {
         self.set(name, Attr::UNIT);
     }
 
-    fn flag_if(&mut self, name: &str, condition: bool) {
+    fn flag_if(&mut self, name: impl AttrName, condition: bool) {
         self.set_some(name, condition.then_some(Attr::UNIT));
     }
 
     /// Sets a string unless it is empty.
-    fn text(&mut self, name: &str, text: impl AsRef<[u8]>) {
+    fn text(&mut self, name: impl AttrName, text: impl AsRef<[u8]>) {
         self.set_some(name, (!text.as_ref().is_empty()).then(|| self.cx.string_attr(text)));
     }
 
     /// Sets a number unless it is zero.
-    fn number(&mut self, name: &str, ty: Type, value: u64) {
+    fn number(&mut self, name: impl AttrName, ty: Type, value: u64) {
         self.set_some(name, (value != 0).then(|| self.cx.int_attr(ty, value as i64)));
     }
 
     /// Sets a dictionary unless it is empty.
-    fn dict(&mut self, name: &str, dict: Attr) {
+    fn dict(&mut self, name: impl AttrName, dict: Attr) {
         self.set_some(name, Some(dict).filter(|&dict| dict != Attr::EMPTY_DICT));
     }
 
@@ -101,6 +133,7 @@ impl<'a> Attrs<'a> {
 struct Importer<'c> {
     cx: &'c Context,
     source: sys::Module<'c>,
+    options: ImportOptions,
     bodies: Vec<Body>,
     /// An empty body with the memory that the last one grew into.
     spare_body: Option<Body>,
@@ -124,10 +157,11 @@ struct Importer<'c> {
 }
 
 impl<'c> Importer<'c> {
-    fn new(cx: &'c Context, source: sys::Module<'c>) -> Self {
+    fn new(cx: &'c Context, source: sys::Module<'c>, options: ImportOptions) -> Self {
         Self {
             cx,
             source,
+            options,
             bodies: Vec::new(),
             spare_body: None,
             types: FxHashMap::default(),
@@ -141,7 +175,7 @@ impl<'c> Importer<'c> {
             scope_uses: Vec::new(),
             metadata: metadata::Table::default(),
             holders: FxHashMap::default(),
-            debug: debug::Cache::new(cx),
+            debug: debug::Cache::default(),
             has_locations: false,
             refusal: None,
         }
@@ -166,25 +200,25 @@ impl<'c> Importer<'c> {
     fn module_attrs(&mut self) -> Attrs<'c> {
         let (cx, source) = (self.cx, self.source);
         let mut attrs = Attrs::new(cx);
-        attrs.set("rt.imported", cx.int_attr(Type::I64, FORMAT_VERSION));
-        attrs.text("rt.source_filename", source.source_filename());
-        attrs.text("llvm.target_triple", source.triple());
-        attrs.text("llvm.data_layout", source.data_layout());
+        attrs.set(key::RT_IMPORTED, cx.int_attr(Type::I64, FORMAT_VERSION));
+        attrs.text(key::RT_SOURCE_FILENAME, source.source_filename());
+        attrs.text(key::LLVM_TARGET_TRIPLE, source.triple());
+        attrs.text(key::LLVM_DATA_LAYOUT, source.data_layout());
         if let Some(lines) = source.assembly().strip_suffix(b"\n") {
             attrs.set(
-                "llvm.module_asm",
+                key::LLVM_MODULE_ASM,
                 cx.array_attr(lines.split(|&byte| byte == b'\n').map(|line| cx.string_attr(line))),
             );
         }
         let named: Vec<_> = source.named_metadata().into_iter().map(|name| self.named_metadata(name)).collect();
-        attrs.set_some("rt.named_metadata", (!named.is_empty()).then(|| cx.array_attr(named)));
-        attrs.set_some("rt.md_kinds", self.attachments.custom_kinds(cx));
+        attrs.set_some(key::RT_NAMED_METADATA, (!named.is_empty()).then(|| cx.array_attr(named)));
+        attrs.set_some(key::RT_MD_KINDS, self.attachments.custom_kinds(cx));
         attrs
     }
 
     fn named_metadata(&mut self, name: sys::Bytes<'_>) -> Attr {
         let cx = self.cx;
         let nodes = self.source.named_metadata_nodes(name).into_iter().map(|node| self.node_attr(node));
-        cx.dict_attr([("name", cx.string_attr(name.get())), ("nodes", cx.array_attr(nodes))])
+        cx.dict_attr([(key::NAME, cx.string_attr(name.get())), (key::NODES, cx.array_attr(nodes))])
     }
 }

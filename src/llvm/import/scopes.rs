@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Importer;
 use super::attachments::{plain_tuple, string};
 use super::function::BodyImporter;
+use crate::dialects::llvm::key;
 use crate::ir::metadata::Class;
-use crate::ir::{Attr, AttrData, Body, Op, Opcode};
+use crate::ir::{Attr, AttrData, Body, Key, Op, Opcode};
 use crate::llvm::sys::{self, Attachment, List, MetadataKind};
 
 /// A list of scopes on an op.
@@ -18,7 +19,7 @@ pub(super) struct Use<'c> {
     op: Op,
     list: sys::Metadata<'c>,
     /// The property and LLVM's kind of attachment, or `None` for the argument of a declaration.
-    attachment: Option<(&'static str, u32)>,
+    attachment: Option<(Key, u32)>,
 }
 
 /// A scope or a domain: a string or itself, a scope's domain, and perhaps a description.
@@ -68,13 +69,13 @@ impl<'c> BodyImporter<'_, 'c> {
 
 impl<'c> Importer<'c> {
     /// The property of `opcode` that can hold this attachment, if it is a list of scopes.
-    pub(super) fn scope_property(&self, opcode: Opcode, attachment: &Attachment<'c>) -> Option<&'static str> {
+    pub(super) fn scope_property(&self, opcode: Opcode, attachment: &Attachment<'c>) -> Option<Key> {
         let property = match self.attachments.kind_name(attachment) {
-            b"alias.scope" => "alias_scopes",
-            b"noalias" => "noalias_scopes",
+            b"alias.scope" => key::ALIAS_SCOPES,
+            b"noalias" => key::NOALIAS_SCOPES,
             _ => return None,
         };
-        opcode.def().property(property.as_bytes()).filter(|_| opcode.dialect() != "rt").map(|_| property)
+        (opcode.def().has(property) && opcode.dialect() != "rt").then_some(property)
     }
 
     /// Gives each noted use its spelling.
@@ -93,7 +94,7 @@ impl<'c> Importer<'c> {
             let scopes = self.native_list(usage.list, &mut spelled);
             let (property, value) = match usage.attachment {
                 Some((property, _)) => (property, scopes),
-                None => ("scope", self.cx.items(scopes)[0]),
+                None => (key::SCOPE, self.cx.items(scopes)[0]),
             };
             self.bodies[usage.body].set_attr(usage.op, property, Some(value));
         }
@@ -105,7 +106,9 @@ impl<'c> Importer<'c> {
         for usage in uses.iter().filter(|usage| seen.insert((usage.list, usage.attachment.is_some()))) {
             match domains(usage.list).filter(|domains| usage.attachment.is_some() || domains.len() == 1) {
                 Some(domains) => {
-                    domains.into_iter().for_each(|domain| lists_of.entry(domain).or_default().push(usage.list))
+                    for domain in domains {
+                        lists_of.entry(domain).or_default().push(usage.list);
+                    }
                 }
                 None => _ = self.node(usage.list),
             }
@@ -113,7 +116,9 @@ impl<'c> Importer<'c> {
         let mut checked = 0;
         while let Some(node) = self.metadata.sources.get(checked) {
             checked += 1;
-            lists_of.remove(node).into_iter().flatten().for_each(|list| _ = self.node(list));
+            for list in lists_of.remove(node).unwrap_or_default() {
+                self.node(list);
+            }
         }
     }
 
@@ -125,8 +130,8 @@ impl<'c> Importer<'c> {
         };
         let added = self.general_attachments(&[Attachment { node: usage.list, kind }]);
         let body = &mut self.bodies[usage.body];
-        let others = body.op(usage.op).attr("rt.md").map_or(&[][..], |others| cx.entries(others));
-        body.set_attr(usage.op, "rt.md", Some(cx.dict(others.iter().chain(cx.entries(added)).copied().collect())));
+        let others = body.op(usage.op).attr(key::RT_MD).map_or(&[][..], |others| cx.entries(others));
+        body.set_attr(usage.op, key::RT_MD, Some(cx.dict(others.iter().chain(cx.entries(added)).copied().collect())));
     }
 
     fn native_list(&self, list: sys::Metadata<'c>, spelled: &mut FxHashMap<sys::Metadata<'c>, Attr>) -> Attr {
@@ -160,6 +165,6 @@ fn declare_in_general_form(body: &mut Body, op: Op, list: Attr) {
     let id = ("id", cx.string_attr("rt.metadata_args"));
     let unused =
         cx.dialect_attr("llvm.alias_scope", [id, ("domain", cx.dialect_attr("llvm.alias_scope_domain", [id]))]);
-    body.set_attr(op, "scope", Some(unused));
-    body.set_attr(op, "rt.metadata_args", Some(list));
+    body.set_attr(op, key::SCOPE, Some(unused));
+    body.set_attr(op, key::RT_METADATA_ARGS, Some(list));
 }

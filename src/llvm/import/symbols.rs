@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::function::BodyImporter;
 use super::{Attrs, Importer};
-use crate::dialect::enums;
+use crate::dialects::llvm::{enums, key};
 use crate::ir::{Attr, AttrData, Body, NewOp, Opcode, Str, Type, TypeData};
 use crate::llvm::sys::{self, AttributeSet, Symbol, SymbolKind, SymbolOperands, ValueKind};
 use crate::llvm::tables::{self, COMDATS, HOLDER, UNNAMED, escape_name};
@@ -46,13 +46,13 @@ impl<'c> Importer<'c> {
         if comdats.peek().is_none() {
             return;
         }
-        let body = self.push_body(Opcode::Comdat, cx.dict_attr([("sym_name", cx.string_attr(COMDATS))]));
+        let body = self.push_body(Opcode::Comdat, cx.dict_attr([(key::SYM_NAME, cx.string_attr(COMDATS))]));
         let region = body.add_region(body.root().id());
         let block = body.append_block(region);
         for member in comdats {
             let mut attrs = Attrs::new(cx);
-            attrs.text("sym_name", escape_name(member.comdat.get()));
-            attrs.set_some("comdat", enums::COMDAT.attr(cx, member.comdat_selection.into()));
+            attrs.text(key::SYM_NAME, escape_name(member.comdat.get()));
+            attrs.set_some(key::COMDAT, enums::COMDAT.attr(cx, member.comdat_selection.into()));
             body.append_op(block, NewOp::new(Opcode::ComdatSelector).attrs(attrs.finish()));
         }
     }
@@ -69,17 +69,17 @@ impl<'c> Importer<'c> {
                 BodyImporter::new(self, Opcode::Func, attrs).function(value)
             }
             SymbolKind::Alias => {
-                attrs.set("alias_type", cx.type_attr(ty));
+                attrs.set(key::ALIAS_TYPE, cx.type_attr(ty));
                 BodyImporter::new(self, Opcode::Alias, attrs.finish()).initializer(operands.definition)
             }
             SymbolKind::IFunc => {
-                attrs.set("i_func_type", cx.type_attr(ty));
-                attrs.number("address_space", Type::I32, symbol.address_space.into());
+                attrs.set(key::I_FUNC_TYPE, cx.type_attr(ty));
+                attrs.number(key::ADDRESS_SPACE, Type::I32, symbol.address_space.into());
                 if let Some(resolver) = operands.definition {
-                    attrs.set("resolver_type", cx.type_attr(self.ty(resolver.ty())));
+                    attrs.set(key::RESOLVER_TYPE, cx.type_attr(self.ty(resolver.ty())));
                     let is_symbol = resolver.kind() == ValueKind::Symbol;
                     attrs.set(
-                        "resolver",
+                        key::RESOLVER,
                         if is_symbol { self.symbol_ref(resolver) } else { self.holder(Opcode::Alias, resolver) },
                     );
                 }
@@ -93,38 +93,38 @@ impl<'c> Importer<'c> {
     fn common_attrs(&mut self, value: sys::Value<'c>, symbol: &Symbol<'c>) -> Attrs<'c> {
         let cx = self.cx;
         let mut attrs = Attrs::new(cx);
-        attrs.set("sym_name", cx.attr(AttrData::String(self.symbol_name(value))));
+        attrs.set(key::SYM_NAME, cx.attr(AttrData::String(self.symbol_name(value))));
         for (name, enumeration, number) in [
-            ("linkage", &enums::LINKAGE, symbol.linkage),
-            ("visibility_", &enums::VISIBILITY, symbol.visibility),
-            ("unnamed_addr", &enums::UNNAMED_ADDR, symbol.unnamed_addr),
+            (key::LINKAGE, &enums::LINKAGE, symbol.linkage),
+            (key::VISIBILITY, &enums::VISIBILITY, symbol.visibility),
+            (key::UNNAMED_ADDR, &enums::UNNAMED_ADDR, symbol.unnamed_addr),
         ] {
             attrs.set_some(name, (number != 0).then(|| enumeration.attr(cx, number.into())).flatten());
         }
         for (name, words, number) in [
-            ("rt.dll", tables::DLL_STORAGE, symbol.dll_storage),
-            ("rt.tls_model", tables::TLS_MODELS, symbol.tls_model),
-            ("rt.code_model", tables::CODE_MODELS, symbol.code_model),
+            (key::RT_DLL, tables::DLL_STORAGE, symbol.dll_storage),
+            (key::RT_TLS_MODEL, tables::TLS_MODELS, symbol.tls_model),
+            (key::RT_CODE_MODEL, tables::CODE_MODELS, symbol.code_model),
         ] {
             attrs.text(name, words[usize::from(number)]);
         }
-        attrs.flag_if("dso_local", symbol.dso_local);
-        attrs.flag_if("thread_local_", symbol.tls_model != 0);
-        attrs.text("section", symbol.section.get());
-        attrs.text("rt.partition", symbol.partition.get());
-        attrs.number("alignment", Type::I64, symbol.alignment);
+        attrs.flag_if(key::DSO_LOCAL, symbol.dso_local);
+        attrs.flag_if(key::THREAD_LOCAL, symbol.tls_model != 0);
+        attrs.text(key::SECTION, symbol.section.get());
+        attrs.text(key::RT_PARTITION, symbol.partition.get());
+        attrs.number(key::ALIGNMENT, Type::I64, symbol.alignment);
         if symbol.sanitizers != 0 {
             let set = tables::SANITIZERS.iter().enumerate().filter(|(bit, _)| symbol.sanitizers >> bit & 1 == 1);
-            attrs.set("rt.sanitizer", cx.array_attr(set.map(|(_, name)| cx.string_attr(name))));
+            attrs.set(key::RT_SANITIZER, cx.array_attr(set.map(|(_, name)| cx.string_attr(name))));
         }
         if symbol.has_comdat {
             let path = [cx.str(COMDATS), cx.str(escape_name(symbol.comdat.get()))];
             attrs.set(
-                if symbol.kind == SymbolKind::IFunc { "rt.comdat" } else { "comdat" },
+                if symbol.kind == SymbolKind::IFunc { key::RT_COMDAT } else { key::COMDAT },
                 cx.attr(AttrData::Symbol(path.into())),
             );
         }
-        attrs.dict("rt.md", self.general_attachments(&value.attachments()));
+        attrs.dict(key::RT_MD, self.general_attachments(&value.attachments()));
         attrs
     }
 
@@ -135,11 +135,11 @@ impl<'c> Importer<'c> {
         initializer: Option<sys::Value<'c>>,
         mut attrs: Attrs<'c>,
     ) -> Body {
-        attrs.flag_if("constant", symbol.constant);
-        attrs.flag_if("externally_initialized", symbol.externally_initialized);
-        attrs.number("addr_space", Type::I32, symbol.address_space.into());
+        attrs.flag_if(key::CONSTANT, symbol.constant);
+        attrs.flag_if(key::EXTERNALLY_INITIALIZED, symbol.externally_initialized);
+        attrs.number(key::ADDR_SPACE, Type::I32, symbol.address_space.into());
         if symbol.variable_attributes != AttributeSet::default() {
-            attrs.set("rt.attrs", self.general_attrs(symbol.variable_attributes));
+            attrs.set(key::RT_ATTRS, self.general_attrs(symbol.variable_attributes));
         }
         // MLIR's op for constructors has no place for anything but the name and the linkage, which it implies.
         let structors = initializer.filter(|_| attrs.entries.len() == 2).and_then(|list| self.structors(symbol, list));
@@ -147,9 +147,9 @@ impl<'c> Importer<'c> {
     }
 
     fn global(&mut self, ty: Type, initializer: Option<sys::Value<'c>>, mut attrs: Attrs<'c>) -> Body {
-        attrs.set("global_type", self.cx.type_attr(ty));
+        attrs.set(key::GLOBAL_TYPE, self.cx.type_attr(ty));
         let literal = initializer.and_then(|constant| self.literal(constant));
-        attrs.set_some("value", literal);
+        attrs.set_some(key::VALUE, literal);
         BodyImporter::new(self, Opcode::Global, attrs.finish()).initializer(initializer.filter(|_| literal.is_none()))
     }
 
@@ -172,7 +172,7 @@ impl<'c> Importer<'c> {
                 _ => return None,
             });
         }
-        let lists = [(property, functions), ("priorities", priorities), ("data", data)];
+        let lists = [(property, functions), (key::PRIORITIES, priorities), (key::DATA, data)];
         let mut body = Body::new(cx);
         body.append_op(
             Body::TOP,
@@ -189,9 +189,9 @@ impl<'c> Importer<'c> {
         attrs: &mut Attrs<'c>,
     ) {
         let cx = self.cx;
-        attrs.set("function_type", cx.type_attr(ty));
-        attrs.number("rt.addr_space", Type::I64, symbol.address_space.into());
-        attrs.set_some("garbageCollector", symbol.has_collector.then(|| cx.string_attr(symbol.collector.get())));
+        attrs.set(key::FUNCTION_TYPE, cx.type_attr(ty));
+        attrs.number(key::RT_ADDR_SPACE, Type::I64, symbol.address_space.into());
+        attrs.set_some(key::GARBAGE_COLLECTOR, symbol.has_collector.then(|| cx.string_attr(symbol.collector.get())));
         self.add_convention(Opcode::Func, symbol.convention, attrs);
         if let ([own, signature @ ..], TypeData::Func { result, params, .. }) =
             (&symbol.function_attributes.sets()[..], cx.type_data(ty))
@@ -199,11 +199,16 @@ impl<'c> Importer<'c> {
             self.add_function_attrs(Opcode::Func, *own, attrs);
             self.add_signature_attrs(Opcode::Func, signature, (*result, params), attrs);
         }
-        let personality =
-            if operands.personality.is_some_and(sys::Value::is_function) { "personality" } else { "rt.personality" };
-        for (name, constant) in
-            [(personality, operands.personality), ("rt.prefix", operands.prefix), ("rt.prologue", operands.prologue)]
-        {
+        let personality = if operands.personality.is_some_and(sys::Value::is_function) {
+            key::PERSONALITY
+        } else {
+            key::RT_PERSONALITY
+        };
+        for (name, constant) in [
+            (personality, operands.personality),
+            (key::RT_PREFIX, operands.prefix),
+            (key::RT_PROLOGUE, operands.prologue),
+        ] {
             attrs.set_some(name, constant.map(|constant| self.constant_attr(constant)));
         }
     }
@@ -220,13 +225,13 @@ impl<'c> Importer<'c> {
         holders.sort_unstable_by_key(|&(number, _)| number);
         for (number, (opcode, constant)) in holders {
             let mut attrs = Attrs::new(self.cx);
-            attrs.text("sym_name", format!("{HOLDER}{number}"));
-            attrs.set_some("linkage", enums::LINKAGE.attr(self.cx, PRIVATE));
+            attrs.text(key::SYM_NAME, format!("{HOLDER}{number}"));
+            attrs.set_some(key::LINKAGE, enums::LINKAGE.attr(self.cx, PRIVATE));
             let body = if opcode == Opcode::Alias {
-                attrs.set("alias_type", self.cx.type_attr(Type::I8));
+                attrs.set(key::ALIAS_TYPE, self.cx.type_attr(Type::I8));
                 BodyImporter::new(self, opcode, attrs.finish()).initializer(Some(constant))
             } else {
-                attrs.flag("constant");
+                attrs.flag(key::CONSTANT);
                 let ty = self.ty(constant.ty());
                 self.global(ty, Some(constant), attrs)
             };

@@ -30,6 +30,7 @@ impl<'c> Importer<'c> {
     fn new_type(&mut self, ty: sys::Type<'c>, depth: usize) -> (Type, usize) {
         let (cx, kind) = (self.cx, ty.kind());
         let struct_name = match kind {
+            TypeKind::Struct { fields: Some(_), .. } if self.options.literal_structs => None,
             TypeKind::Struct { name: Some([]), .. } => {
                 self.unnamed_structs += 1;
                 Some(cx.str(format!("{UNNAMED}{}", self.unnamed_structs - 1)))

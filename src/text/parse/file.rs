@@ -140,14 +140,15 @@ impl<'a> Parser<'a> {
     }
 
     fn module_attrs(&mut self, module: &mut Module) -> Parsed<Attr> {
+        let mut has_table = false;
         self.dict_with(|parser, key| {
             if key != METADATA.as_bytes() {
                 return parser.attr().map(Some);
             }
-            if module.metadata.len() > 0 {
+            if std::mem::replace(&mut has_table, true) {
                 return fail(parser.at, format!("duplicate key '{METADATA}' in dictionary attribute"));
             }
-            module.metadata = parser.metadata_table()?;
+            module.set_metadata(parser.metadata_table()?);
             Ok(None)
         })
     }

@@ -8,7 +8,7 @@ use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, shown};
 use crate::ir::def::Traits;
 use crate::ir::metadata::Node;
-use crate::ir::{Attr, Body, DebugLoc, Entries, FilePosition, Loc, LocData, Op, OpRef, Str, Value};
+use crate::ir::{Attr, Body, DebugLoc, Entries, FilePosition, Loc, LocData, Op, OpRef, Str, Type, Value};
 use crate::text::syntax::{NAME_FIELD, words};
 
 /// The `loc(…)` after an op or an argument.
@@ -162,8 +162,9 @@ impl<'a> Parser<'a> {
             self.take(last.len());
             return Some(loc);
         }
-        let scope = Node(take_number(&mut rest)?);
-        let inlined_at = if skip(&mut rest, b", at = ") { Some(Node(take_number(&mut rest)?)) } else { None };
+        let scope = Node::numbered(take_number(&mut rest)?)?;
+        let inlined_at =
+            if skip(&mut rest, b", at = ") { Some(Node::numbered(take_number(&mut rest)?)?) } else { None };
         let extra = if skip(&mut rest, b", ") { self.extra_fields(&mut rest)? } else { Attr::EMPTY_DICT };
         skip(&mut rest, b"}>[").then_some(())?;
         let file = self.plain_file_name(&mut rest)?;
@@ -199,11 +200,15 @@ impl<'a> Parser<'a> {
         while entries.is_empty() || skip(&mut fields, b", ") {
             let key =
                 fields.split_off(..words::word_len(fields)).filter(|&key| !matches!(key, b"" | b"scope" | b"at"))?;
-            let value =
-                if skip(&mut fields, b" = ") { cx.node_attr(Node(take_number(&mut fields)?)) } else { Attr::UNIT };
+            let value = if skip(&mut fields, b" = ") {
+                cx.int_attr(Type::I64, take_number(&mut fields)?.into())
+            } else {
+                Attr::UNIT
+            };
             entries.push((cx.str(key), value));
         }
-        let dict = Some(cx.dict(entries)).filter(|&dict| fields.is_empty() && self.repeated_key(dict).is_none())?;
+        let dict =
+            Some(cx.debug_extra(entries)).filter(|&dict| fields.is_empty() && self.repeated_key(dict).is_none())?;
         self.recent.extras.insert(text, dict);
         Some(dict)
     }
@@ -212,8 +217,8 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn node_number(&mut self) -> Parsed<Node> {
         let start = self.at;
-        let number = self.eat_decimal().filter(|&number| number < u32::MAX.into());
+        let number = self.eat_decimal().and_then(Node::numbered);
         let number = number.filter(|_| !self.eat(b':') || self.eat_word("i64"));
-        number.map(|number| Node(number as u32)).ok_or_else(|| error(start, "expected the number of a metadata node"))
+        number.ok_or_else(|| error(start, "expected the number of a metadata node"))
     }
 }

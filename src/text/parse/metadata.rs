@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, hints, shown};
 use crate::ir::metadata::dwarf;
-use crate::ir::metadata::{Class, Field, Identity, Metadata, Node, Rest, Slot};
+use crate::ir::metadata::{Class, Field, Identity, Node, Rest, Slot, Table};
 use crate::ir::{Attr, AttrData, Type};
 
 /// A value whose meaning is not known yet, since MLIR sorts `kind` in among the other entries.
@@ -29,23 +29,26 @@ struct Scratch<'a> {
 /// The start of what looks like a node, after the one before it.
 fn next_node(text: &[u8]) -> Option<usize> {
     memchr::memmem::find_iter(text, b"},").find_map(|at| {
-        let rest = text[at + 2..].trim_ascii_start();
+        let mut rest = text[at + 2..].trim_ascii_start();
+        if rest.starts_with(b"//") {
+            rest = rest[memchr::memchr(b'\n', rest)?..].trim_ascii_start();
+        }
         let is_operand = [&b"{node "[..], b"{type ", b"{value "].iter().any(|start| rest.starts_with(start));
         (rest.starts_with(b"{") && !is_operand).then_some(text.len() - rest.len())
     })
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn metadata_table(&mut self) -> Parsed<Metadata> {
+    pub(super) fn metadata_table(&mut self) -> Parsed<Table> {
         self.expect(b'[')?;
         let mut ahead = self.read_ahead(next_node, |parser| {
-            let (mut table, mut scratch) = (Metadata::default(), Scratch::default());
+            let (mut table, mut scratch) = (Table::default(), Scratch::default());
             while parser.peek() == b'{' {
                 parser.node(&mut table, &mut scratch)?;
             }
             Ok(table)
         });
-        let (mut table, mut scratch) = (Metadata::default(), Scratch::default());
+        let (mut table, mut scratch) = (Table::default(), Scratch::default());
         while !self.eat(b']') {
             match ahead.take(self) {
                 Some(nodes) => table.append(nodes),
@@ -56,7 +59,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A node, and the comma after it.
-    fn node(&mut self, table: &mut Metadata, scratch: &mut Scratch<'a>) -> Parsed<()> {
+    fn node(&mut self, table: &mut Table, scratch: &mut Scratch<'a>) -> Parsed<()> {
         let start = self.at;
         let (mut class, mut identity) = (None, Identity::Uniqued);
         scratch.items.clear();
@@ -93,11 +96,11 @@ impl<'a> Parser<'a> {
     fn raw(&mut self) -> Parsed<Raw<'a>> {
         let (start, mut rest) = (self.at, self.rest());
         if skip(&mut rest, b"{node = ")
-            && let Some(number) = take_number(&mut rest)
+            && let Some(node) = take_number(&mut rest).and_then(Node::numbered)
             && skip(&mut rest, b"}")
         {
             self.seek(self.offset_of(rest));
-            return Ok(Raw::Field(Field::Node(Node(number))));
+            return Ok(Raw::Field(Field::Node(node)));
         }
         if self.peek() == b'"' {
             return self.string().map(Raw::String);
@@ -112,7 +115,7 @@ impl<'a> Parser<'a> {
         }
         self.seek(start);
         let attr = self.attr()?;
-        let node = self.cx.entry(attr, "node").and_then(|number| self.cx.as_node(number));
+        let node = self.cx.entry(attr, "node").and_then(|number| self.cx.as_node_or_number(number));
         Ok(match *self.cx.attr_data(attr) {
             AttrData::Unit => Raw::Unit,
             AttrData::String(string) => Raw::String(self.cx.bytes(string).into()),

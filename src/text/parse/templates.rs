@@ -49,7 +49,9 @@ impl<'a> Templates<'a> {
     fn scan(&mut self, text: &'a [u8]) -> Option<usize> {
         static LOCATION: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(" loc("));
         let line = text[..memchr::memchr(b'\n', &text[..text.len().min(LONGEST)])?].trim_ascii_end();
-        let head = &line[..line.ends_with(b")").then(|| LOCATION.find(line)).flatten().unwrap_or(line.len())];
+        // A debug record has a comment after its location.
+        let may_have_location = line.ends_with(b")") || line.starts_with(b"llvm.intr.dbg.");
+        let head = &line[..may_have_location.then(|| LOCATION.find(line)).flatten().unwrap_or(line.len())];
         self.key.clear();
         self.names.clear();
         let mut rest = head;

@@ -137,6 +137,7 @@ fn own_size(cx: &Context, item: Item) -> usize {
         Item::Type(_) => 0,
         Item::Attr(attr) => match cx.attr_data(attr) {
             AttrData::Int(bits, _) | AttrData::Float(bits, _) => 8 * bits.words().len(),
+            AttrData::Node(_) => 8,
             AttrData::String(text) | AttrData::Keyword(text) | AttrData::Foreign(text) => len(*text),
             AttrData::Dict(entries) => keys(entries),
             AttrData::Dialect(name, entries) => len(*name) + keys(entries),

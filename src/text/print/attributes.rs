@@ -19,6 +19,7 @@ impl Printer<'_> {
     pub(crate) fn short_attr(&mut self, attr: Attr) {
         match self.cx.attr_data(attr) {
             AttrData::Int(bits, Type::I64) => self.signed(bits.words()[0] as i64),
+            AttrData::Node(node) => self.unsigned(node.0),
             _ => self.attr(attr),
         }
     }
@@ -30,6 +31,7 @@ impl Printer<'_> {
         }
         match self.cx.attr_data(attr) {
             AttrData::Unit => self.text("unit"),
+            AttrData::Node(node) => self.unsigned(node.0),
             AttrData::Int(bits, Type::I1) => self.scalar(bits, Type::I1),
             AttrData::Int(bits, ty) | AttrData::Float(bits, ty) => {
                 self.scalar(bits, *ty);

@@ -64,7 +64,7 @@ fn pieces(module: &Module, options: &PrintOptions, aliases: &Aliases) -> Vec<Pie
 pub(in crate::text) fn module(module: &Module, options: &PrintOptions, out: &mut impl Write) -> io::Result<()> {
     let aliases = Aliases::of(module, options);
     let pieces = pieces(module, options, &aliases);
-    let new_printer = || Printer::new(module.context(), options, &aliases);
+    let new_printer = || Printer { table: Some(&module.metadata), ..Printer::new(module.context(), options, &aliases) };
     let size = aliases.defined.len() + module.metadata.len() + module.bodies.iter().map(Body::op_count).sum::<usize>();
     if size <= SMALL {
         let mut printer = new_printer();
@@ -113,7 +113,7 @@ impl Printer<'_> {
                     self.text(" = [");
                 }
             }
-            Piece::AttrsClosing => self.text(if has_nodes { "]}" } else { "}" }),
+            Piece::AttrsClosing => self.text(if has_nodes { "\n]}" } else { "}" }),
             Piece::Nodes(range) => range.clone().for_each(|index| self.node(&module.metadata, Node(index as u32))),
             Piece::RegionOpening if is_generic => {
                 self.text(if module.bodies.is_empty() { " ({\n^bb0:" } else { " ({" })

@@ -3,15 +3,28 @@
 use super::Printer;
 use crate::ir::def::Enumeration;
 use crate::ir::metadata::dwarf;
-use crate::ir::metadata::{Field, Identity, Metadata, Node, Rest, Slot};
+use crate::ir::metadata::{Field, Identity, Node, Rest, Slot, Table};
+use crate::ir::{Key, Loc};
+
+const SUBJECTS: [Key; 2] = [Key::new("var"), Key::new("label")];
 
 impl Printer<'_> {
-    /// A node on a line of its own, after the comma that ends the one before.
-    pub(super) fn node(&mut self, table: &Metadata, node: Node) {
-        let (class, fields) = (table.class(node), table.fields(node));
-        if node.0 > 0 {
-            self.text(",");
+    /// The name of the variable or label that a record has only by its number.
+    pub(super) fn subject_comment(&mut self, loc: Loc) {
+        let (cx, fields) = (self.cx, self.cx.loc_fields(loc));
+        let subject = SUBJECTS.iter().find_map(|&name| cx.as_node(cx.entry(fields, name)?));
+        if let Some((table, subject)) = self.table.zip(subject).filter(|(table, subject)| table.contains(*subject))
+            && let Field::String(name) = table.get(subject, "name")
+            && self.options.locations
+        {
+            self.text(" // ");
+            self.key(name);
         }
+    }
+
+    /// A node on a line of its own, with its number in a comment.
+    pub(super) fn node(&mut self, table: &Table, node: Node) {
+        let (class, fields) = (table.class(node), table.fields(node));
         self.text("\n  {kind = \"");
         self.text(class.name());
         self.text("\"");
@@ -37,7 +50,8 @@ impl Printer<'_> {
                 self.expression_elements(elements);
             }
         }
-        self.text("}");
+        self.text(if node.0 as usize + 1 == table.len() { "} // " } else { "}, // " });
+        self.unsigned(node.0);
     }
 
     fn field(&mut self, slot: Slot, field: Field) {

@@ -27,6 +27,7 @@ pub(super) use self::file::module;
 pub use self::op::{Fits, Pending, have_types};
 pub use self::regions::Implied;
 use super::PrintOptions;
+use crate::ir::metadata::Table;
 use crate::ir::{Attr, Context, Type};
 
 /// How many bytes of a type or an attribute a message shows.
@@ -45,6 +46,8 @@ pub struct Printer<'a> {
     names: names::Names,
     templates: templates::Templates,
     files: locations::Files,
+    /// The module's nodes, if it is a whole module that is written.
+    table: Option<&'a Table>,
 }
 
 impl<'a> Printer<'a> {
@@ -59,6 +62,7 @@ impl<'a> Printer<'a> {
             names: Default::default(),
             templates: Default::default(),
             files: Default::default(),
+            table: None,
         }
     }
 

@@ -126,6 +126,9 @@ impl Printer<'_> {
             self.operation(op, attrs);
         }
         self.trailing_loc(loc);
+        if op.is(Traits::DEBUG) {
+            self.subject_comment(loc);
+        }
     }
 
     pub(crate) fn with_name(&self, dict: Attr, key: Key, name: Str) -> Attr {

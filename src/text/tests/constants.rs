@@ -3,7 +3,7 @@
 use super::Generator;
 use crate::ir::def::shape::{Holds, Layout};
 use crate::ir::def::{Enumeration, Presence, Registry, Shape};
-use crate::ir::metadata::{Class, Field, Identity, Metadata, Node, Rest, Slot};
+use crate::ir::metadata::{Class, Field, Identity, Node, Rest, Slot, Table};
 use crate::ir::{Attr, AttrData, FilePosition, FloatKind, Int, Loc, LocData, Signedness, Str, Type, TypeData};
 
 const STRINGS: &[&[u8]] =
@@ -229,8 +229,9 @@ impl Generator {
             2 => cx.loc(LocData::Range { start, end_line: 7, end_column: 20 }),
             3 => {
                 let others =
-                    [("at", cx.node_attr(Node(9))), ("implicit", Attr::UNIT), ("kind", cx.string_attr("assign"))];
-                let fields = others.into_iter().filter(|_| self.one_in(2)).chain([("scope", cx.node_attr(Node(3)))]);
+                    [("at", cx.int_attr(Type::I64, 9)), ("implicit", Attr::UNIT), ("kind", cx.string_attr("assign"))];
+                let fields =
+                    others.into_iter().filter(|_| self.one_in(2)).chain([("scope", cx.int_attr(Type::I64, 3))]);
                 cx.fused_loc(Some(cx.dict_attr(fields)), &[cx.loc(LocData::File(start))])
             }
             4 => cx.loc(LocData::Name(self.string(), self.loc(depth - 1))),
@@ -242,7 +243,7 @@ impl Generator {
         loc
     }
 
-    pub(super) fn node(&mut self, table: &mut Metadata) {
+    pub(super) fn node(&mut self, table: &mut Table) {
         let class = self.pick(Class::ALL);
         let mut fields: Vec<_> = class.fields().iter().map(|field| self.field(field.1)).collect();
         fields.extend(match class.rest() {
@@ -257,7 +258,7 @@ impl Generator {
         let (cx, int_type, number) = (self.cx.clone(), self.int_type(), self.bits() >> self.pick(&[0, 32, 63]));
         match slot {
             _ if self.one_in(3) => Field::Null,
-            Slot::Operand(_) if self.one_in(2) => Field::Node(Node(number as u32 >> 1)),
+            Slot::Operand(_) if self.one_in(2) => Field::Node(Node(number as u32 >> 2)),
             Slot::Operand(_) if self.one_in(2) => Field::Constant(self.number(int_type)),
             Slot::Operand(_) | Slot::Text(_) => Field::String(self.string()),
             Slot::Wide => Field::Constant(self.number(int_type)),

@@ -116,9 +116,11 @@ fn printed(module: &Module, options: &PrintOptions) -> Vec<u8> {
     text
 }
 
+/// Not unpacked, since the generator makes ops as a file has them.
 fn parsed(text: &[u8]) -> Module {
     let options = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
-    super::parse(&Source::new("generated", text), &options).unwrap_or_else(|error| panic!("{error}"))
+    let source = Source::new("generated", text);
+    super::parse::module(&source, &options).unwrap_or_else(|error| panic!("{}", source.error([*error])))
 }
 
 #[test]

@@ -21,13 +21,13 @@ struct Plan {
 /// The ops that are generated: all of the LLVM dialect's, and those of others that the tables alone describe.
 fn is_covered(opcode: Opcode) -> bool {
     let is_regular = opcode.def().format.is_some() && ["arith", "func", "cf"].contains(&opcode.dialect());
-    opcode.is_llvm() || is_regular || opcode == Opcode::Foreign
+    opcode.is_llvm() && opcode != Opcode::DebugRecord || is_regular || opcode == Opcode::Foreign
 }
 
 impl Generator {
     pub(super) fn fill(&mut self, module: &mut Module, functions: usize) {
         (module.attrs, module.loc) = (self.dict(2), self.optional_loc());
-        (0..self.below(4) * functions).for_each(|_| self.node(&mut module.metadata));
+        (0..self.below(4) * functions).for_each(|_| self.node(std::sync::Arc::make_mut(&mut module.metadata)));
         let symbols: Vec<_> = Registry::standard()
             .opcodes()
             .filter(|&it| it.is_llvm() && it.def().traits.contains(Traits::SYMBOL))

@@ -8,12 +8,11 @@ mod rename;
 mod transfers;
 
 use self::frontier::Frontiers;
-use crate::pass::Constants;
 use super::slots::{self, Slot};
-use crate::pass::{Options, Pass, Session, regions};
 use crate::Result;
-use crate::ir::metadata::Metadata;
 use crate::ir::{Body, DataLayout, Dominance, Module, Op, Region};
+use crate::pass::Constants;
+use crate::pass::{Options, Pass, Session, regions};
 
 /// Promoting a slot can free another whose address it held. Each such level takes one more round over the function.
 const MAX_ROUNDS: usize = 64;
@@ -32,9 +31,9 @@ impl Pass for Mem2Reg {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        let (layout, metadata) = (&DataLayout::of(module), &module.metadata);
+        let layout = &DataLayout::of(module);
         session.for_each_code(&mut module.bodies, layout, |body, layout| {
-            let mut promoter = Promoter { body, layout, metadata, constants: Constants::default() };
+            let mut promoter = Promoter { body, layout, constants: Constants::default() };
             for region in regions::code_regions(promoter.body) {
                 self.promote_all(&mut promoter, region);
             }
@@ -67,7 +66,6 @@ impl Mem2Reg {
 struct Promoter<'a> {
     body: &'a mut Body,
     layout: &'a DataLayout,
-    metadata: &'a Metadata,
     constants: Constants,
 }
 

@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use super::Promoter;
 use super::frontier::Frontiers;
 use super::place::{Placer, Touch};
+use crate::dialects::llvm::passes::poison_uses;
+use crate::dialects::llvm::passes::slots::{Slot, debug};
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Block, Body, Builder, Dominance, Edge, Loc, NewOp, Op, Opcode, Region, Store, Value};
 use crate::pass::Leaf;
 use crate::pass::regions;
-use crate::dialects::llvm::passes::poison_uses;
-use crate::dialects::llvm::passes::slots::{Slot, debug};
 
 /// A load or a store of the slot with this index, or the start of its lifetime, which makes it `undef`.
 #[derive(Clone, Copy)]
@@ -141,9 +141,8 @@ impl Promoter<'_> {
     fn take_declarations(&mut self, slot: &Slot) -> Records {
         let mut records = Records::new();
         for &declaration in slot.declarations.iter().filter(|_| slot.count == Some(1)) {
-            let view = self.body.op(declaration);
-            if debug::describes_value(view, self.metadata) {
-                records.push(debug::template(view));
+            if let Some(record) = debug::value_record(self.body.op(declaration)) {
+                records.push(record);
                 self.body.erase_op(declaration);
             }
         }
@@ -153,7 +152,7 @@ impl Promoter<'_> {
     fn record(&mut self, before: Op, records: &Records, value: Value) {
         for &(attrs, loc) in records {
             Builder::before(self.body, before)
-                .insert(NewOp::new(Opcode::DbgValue).operands(&[value]).attrs(attrs).loc(loc));
+                .insert(NewOp::new(Opcode::DebugRecord).operands(&[value]).attrs(attrs).loc(loc));
         }
     }
 
@@ -197,8 +196,7 @@ impl Promoter<'_> {
 
     /// Gives a load's users its value, or returns what the slot holds after a store.
     fn replace_access(&mut self, op: Op, slot: &Slot, held: Option<Value>) -> Option<Value> {
-        let held =
-            |this: &mut Self| held.unwrap_or_else(|| this.constant(op, Leaf::undef(slot.element)));
+        let held = |this: &mut Self| held.unwrap_or_else(|| this.constant(op, Leaf::undef(slot.element)));
         let Some(loaded) = self.body.op(op).result() else {
             return Some(self.write(op, slot.element, self.body.op(op).operands()[0], held));
         };

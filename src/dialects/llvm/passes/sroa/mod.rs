@@ -6,16 +6,14 @@ mod rewrite;
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::dialects::llvm::key;
-use crate::pass::Constants;
-use super::slots::debug::Fragments;
 use super::slots::{self, Access, Slot};
-use crate::pass::{Options, Pass, Session, regions};
 use crate::Result;
-use crate::ir::metadata::Metadata;
+use crate::dialects::llvm::key;
 use crate::ir::{Alloca, Body, DataLayout, Module, Op};
+use crate::pass::Constants;
+use crate::pass::{Options, Pass, Session, regions};
 
 /// Splitting a slot splits the copies to and from it, and so perhaps the slots at their other ends, which can go on to
 /// multiply the code. A body gets this many steps for each of its ops, and the slots that are left then stay whole.
@@ -33,13 +31,8 @@ impl Pass for Sroa {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        let (layout, metadata) = (&DataLayout::of(module), &module.metadata);
-        let fragments = session
-            .for_each_code(&mut module.bodies, layout, |body, layout| Splitter::new(body, layout, metadata).run());
-        let mut nodes = FxHashMap::default();
-        for (body, fragments) in module.bodies.iter_mut().zip(fragments) {
-            fragments.unwrap_or_default().add_nodes(body, &mut module.metadata, &mut nodes);
-        }
+        let layout = &DataLayout::of(module);
+        session.for_each_code(&mut module.bodies, layout, |body, layout| Splitter::new(body, layout).run());
         Ok(())
     }
 }
@@ -47,22 +40,20 @@ impl Pass for Sroa {
 struct Splitter<'a> {
     body: &'a mut Body,
     layout: &'a DataLayout,
-    metadata: &'a Metadata,
     constants: Constants,
-    fragments: Fragments,
     steps_left: usize,
     queue: VecDeque<Op>,
     queued: FxHashSet<Op>,
 }
 
 impl<'a> Splitter<'a> {
-    fn new(body: &'a mut Body, layout: &'a DataLayout, metadata: &'a Metadata) -> Self {
+    fn new(body: &'a mut Body, layout: &'a DataLayout) -> Self {
         let steps_left = STEPS_PER_OP * body.op_count();
-        let (constants, fragments, queue, queued) = Default::default();
-        Self { body, layout, metadata, constants, fragments, steps_left, queue, queued }
+        let (constants, queue, queued) = Default::default();
+        Self { body, layout, constants, steps_left, queue, queued }
     }
 
-    fn run(mut self) -> Fragments {
+    fn run(mut self) {
         for region in regions::code_regions(self.body) {
             for alloca in slots::allocas(self.body, region) {
                 self.enqueue(alloca);
@@ -72,7 +63,6 @@ impl<'a> Splitter<'a> {
             self.queued.remove(&alloca);
             self.try_to_split(alloca);
         }
-        self.fragments
     }
 
     fn enqueue(&mut self, op: Op) {

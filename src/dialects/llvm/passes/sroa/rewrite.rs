@@ -1,12 +1,12 @@
 //! Moving a slot's accesses and debug declarations to its pieces.
 
-use crate::dialects::llvm::key;
 use super::Splitter;
 use super::partition::{self, Piece};
+use crate::dialects::llvm::key;
+use crate::dialects::llvm::passes::slots::debug::Extent;
+use crate::dialects::llvm::passes::slots::{self, Access, Slot, Transfer};
 use crate::ir::{Attr, Builder, Flags, Gep, GepIndex, NewOp, Op, Opcode, Str, Type, Value};
 use crate::pass::Leaf;
-use crate::dialects::llvm::passes::slots::debug::{self, Part};
-use crate::dialects::llvm::passes::slots::{self, Access, Slot, Transfer};
 
 /// MLIR keeps a static index in 29 bits, with a sign.
 const STATIC_INDEX_LIMIT: u64 = 1 << 28;
@@ -97,8 +97,10 @@ impl Splitter<'_> {
         } else {
             self.number(slot.alloca, Type::I32, 1)
         };
-        let attrs =
-            cx.dict_attr([(key::ALIGNMENT, slots::alignment_attr(&cx, alignment)), (key::ELEM_TYPE, cx.type_attr(piece.ty))]);
+        let attrs = cx.dict_attr([
+            (key::ALIGNMENT, slots::alignment_attr(&cx, alignment)),
+            (key::ELEM_TYPE, cx.type_attr(piece.ty)),
+        ]);
         let (pointer_type, name) = (self.body.value_type(slot.address), self.body.value_name(slot.address));
         let mut builder = Builder::before(self.body, slot.alloca);
         let address = builder.value(NewOp::new(Opcode::Alloca).operands(&[count]).attrs(attrs), pointer_type);
@@ -154,26 +156,21 @@ impl Splitter<'_> {
             *operand = self.number(access.op, self.body.value_type(*operand), len);
         }
         let len = len_type.map(|ty| (key::LEN, cx.int_attr(ty, len as i64)));
-        let attrs =
-            cx.dict_attr([(key::IS_VOLATILE, Attr::FALSE), (key::ARG_ATTRS, cx.array_attr(arg_attrs))].into_iter().chain(len));
+        let attrs = cx.dict_attr(
+            [(key::IS_VOLATILE, Attr::FALSE), (key::ARG_ATTRS, cx.array_attr(arg_attrs))].into_iter().chain(len),
+        );
         Builder::before(self.body, access.op).insert(NewOp::new(opcode).operands(&operands).attrs(attrs));
     }
 
     /// A declaration that cannot be split stays, and is left with no location.
     fn declare_pieces(&mut self, declaration: Op, pieces: &[Piece], homes: &[Home]) {
-        let view = self.body.op(declaration);
-        let (Some(extent), (attrs, loc)) = (self.fragments.extent(view, self.metadata), debug::template(view)) else {
-            return;
-        };
-        let mut is_replaced = false;
+        let Some(extent) = Extent::of(self.body.op(declaration)) else { return };
+        let (loc, mut is_replaced) = (self.body.op(declaration).loc(), false);
         for (piece, home) in pieces.iter().zip(homes) {
-            let Some(part) = extent.part(&piece.bytes) else { break };
-            let operands = [home.address];
-            let new = NewOp::new(Opcode::DbgDeclare).operands(&operands).attrs(attrs).loc(loc);
-            let record = Builder::before(self.body, declaration).insert(new);
-            if let Part::Fragment(bits) = part {
-                self.fragments.narrow(self.body, record, bits);
-            }
+            let Some(fields) = extent.part(self.body.context(), &piece.bytes) else { break };
+            let mut builder = Builder::before(self.body, declaration);
+            builder.set_loc(loc);
+            builder.record(&fields, &[home.address]);
             is_replaced = true;
         }
         if is_replaced {

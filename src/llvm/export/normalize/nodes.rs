@@ -1,8 +1,9 @@
 //! Reading a dialect attribute's parameters, and making nodes and their operands.
 
 use super::Normalizer;
+use crate::dialects::llvm::key;
 use crate::ir::metadata::{Class, Field, Identity, Node};
-use crate::ir::{Attr, Type};
+use crate::ir::{Attr, AttrData, Context, Type};
 
 impl<'a> Normalizer<'a> {
     /// The items of a parameter that is a list; none if it is absent.
@@ -42,7 +43,7 @@ impl<'a> Normalizer<'a> {
             return known;
         }
         // What this stands for depends on where it is, so it is not remembered.
-        if let Some(&around) = self.cx.entry(attr, "recId").and_then(|id| self.open.get(&id)) {
+        if let Some(&around) = self.cx.entry(attr, key::REC_ID).and_then(|id| self.open.get(&id)) {
             return Field::Node(around);
         }
         let field = stacker::maybe_grow(64 << 10, 1 << 20, || self.translate_new(attr));
@@ -59,9 +60,51 @@ impl<'a> Normalizer<'a> {
             "llvm.access_group" => Field::Node(self.tuple_node(Identity::Distinct, [])),
             "llvm.loop_annotation" => self.loop_id(attr),
             "llvm.mmra_tag" => self.tuple([self.string(attr, "prefix"), self.string(attr, "suffix")]),
-            "llvm.di_annotation" => self.tuple([self.string(attr, "name"), self.string(attr, "value")]),
-            "llvm.di_expression" => self.expression(attr),
-            name => self.debug_node(name, attr),
+            "" if matches!(self.cx.attr_data(attr), AttrData::Array(_)) => {
+                let operands = self.translate_all(self.cx.items(attr));
+                self.tuple(operands)
+            }
+            _ => self.debug_node(attr),
         }
+    }
+
+    /// A node that has a number, for one that MLIR may spell.
+    pub(super) fn numbered(&mut self, node: Node) -> Node {
+        node.spelling().and_then(|attr| self.translate(attr).as_node()).unwrap_or(node)
+    }
+
+    /// The same for each node in the value of `rt.md` or its like.
+    pub(super) fn with_numbers(&mut self, attr: Attr) -> Attr {
+        let cx = self.cx;
+        match cx.attr_data(attr) {
+            _ if !has_spelled_node(cx, attr) => attr,
+            AttrData::Array(items) => cx.array_attr(items.iter().map(|&item| self.with_numbers(item))),
+            AttrData::Dict(entries) => {
+                cx.dict(entries.iter().map(|&(name, it)| (name, self.with_numbers(it))).collect())
+            }
+            _ => cx.node_attr(self.numbered(Node::spelled(attr))),
+        }
+    }
+
+    /// Nodes that were added beside MLIR's may refer to those.
+    pub(super) fn number_operands(&mut self) {
+        for node in self.table.nodes().take(self.imported_nodes) {
+            for at in 0..self.table.fields(node).len() {
+                if let Field::Constant(attr) = self.table.fields(node)[at]
+                    && self.cx.as_node(attr).is_some()
+                {
+                    self.table.fields_mut(node)[at] = self.translate(attr);
+                }
+            }
+        }
+    }
+}
+
+/// Whether an attribute is one of MLIR's for debug info, or a list or dictionary with one inside.
+pub(super) fn has_spelled_node(cx: &Context, attr: Attr) -> bool {
+    match cx.attr_data(attr) {
+        AttrData::Array(items) => items.iter().any(|&item| has_spelled_node(cx, item)),
+        AttrData::Dict(entries) => entries.iter().any(|entry| has_spelled_node(cx, entry.1)),
+        _ => cx.as_node(attr).is_some_and(|node| node.spelling().is_some()),
     }
 }

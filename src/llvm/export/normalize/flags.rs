@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Normalizer;
-use crate::dialect::enums::MODULE_FLAG_BEHAVIOR;
+use crate::dialects::llvm::enums::MODULE_FLAG_BEHAVIOR;
+use crate::dialects::llvm::key;
 use crate::ir::metadata::{Field, Identity};
 use crate::ir::{Attr, AttrData, Module, Str, Type};
 
@@ -26,15 +27,16 @@ const COUNTS: [(&str, &str); 7] = [
 impl Normalizer<'_> {
     pub(super) fn module_flags(&mut self, flags: &[Attr], module: &Module) {
         for &flag in flags {
-            let behavior = self.cx.entry(flag, "behavior").and_then(|behavior| self.cx.as_bytes(behavior));
-            let value = self.cx.entry(flag, "value").map_or(Field::Null, |value| self.flag_value(value, module));
+            let behavior = self.cx.entry(flag, key::BEHAVIOR).and_then(|behavior| self.cx.as_bytes(behavior));
+            let value = self.cx.entry(flag, key::VALUE).map_or(Field::Null, |value| self.flag_value(value, module));
             self.add_flag(behavior.unwrap_or_default(), self.string(flag, "key"), value);
         }
     }
 
     /// The flags that `mlir-translate` gives every module that does not set them.
     pub(super) fn default_flags(&mut self, module: &Module) {
-        let triple = module.attr("llvm.target_triple").and_then(|triple| self.cx.as_bytes(triple)).unwrap_or_default();
+        let triple =
+            module.attr(key::LLVM_TARGET_TRIPLE).and_then(|triple| self.cx.as_bytes(triple)).unwrap_or_default();
         let is_msvc = matches!(
             triple.split(|&byte| byte == b'-').collect::<Vec<_>>()[..],
             [_, _, system, environment, ..] if system.starts_with(b"win") && environment.starts_with(b"msvc")
@@ -43,7 +45,12 @@ impl Normalizer<'_> {
             [("Debug Info Version", DEBUG_INFO_VERSION)].into_iter().chain(is_msvc.then_some(("CodeView", 1)))
         {
             let key = self.text(key);
-            if !self.named.nodes(self.cx, FLAGS).iter().any(|&flag| self.table.fields(flag).get(1) == Some(&key)) {
+            if !self
+                .named
+                .nodes(self.cx, FLAGS)
+                .iter()
+                .any(|&flag| self.table.contains(flag) && self.table.fields(flag).get(1) == Some(&key))
+            {
                 self.add_flag(b"warning", key, self.int(Type::I32, value));
             }
         }
@@ -84,7 +91,7 @@ impl Normalizer<'_> {
         parts.extend(
             COUNTS.iter().filter_map(|&(param, key)| Some((key, self.int(Type::I64, self.number(summary, param)?)))),
         );
-        let ratio = self.cx.entry(summary, "partial_profile_ratio");
+        let ratio = self.cx.entry(summary, key::PARTIAL_PROFILE_RATIO);
         parts.extend(ratio.map(|ratio| ("PartialProfileRatio", Field::Constant(ratio))));
         let mut details = Vec::new();
         for &detail in self.list(summary, "detailed_summary") {

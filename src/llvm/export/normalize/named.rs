@@ -1,14 +1,15 @@
 //! The module's attributes and ops that LLVM has as named metadata.
 
 use super::Normalizer;
+use crate::dialects::llvm::key;
 use crate::ir::metadata::{Field, Identity, Node};
-use crate::ir::{Attr, AttrData, Context, Module, OpRef, Opcode};
+use crate::ir::{Attr, AttrData, Context, Key, Module, OpRef, Opcode};
 
 /// The module's attributes that hold a string or a list of them, each with the name of its metadata.
-pub(super) const MODULE_STRINGS: [(&str, &str); 3] = [
-    ("llvm.ident", "llvm.ident"),
-    ("llvm.commandline", "llvm.commandline"),
-    ("llvm.dependent_libraries", "llvm.dependent-libraries"),
+pub(super) const MODULE_STRINGS: [(Key, &str); 3] = [
+    (key::LLVM_IDENT, "llvm.ident"),
+    (key::LLVM_COMMANDLINE, "llvm.commandline"),
+    (key::LLVM_DEPENDENT_LIBRARIES, "llvm.dependent-libraries"),
 ];
 
 /// Whether an op stands for named metadata.
@@ -23,9 +24,9 @@ impl NamedMetadata {
     pub(super) fn of(module: &Module) -> Self {
         let cx = module.context();
         let items = |list: Option<Attr>| list.map_or(&[][..], |list| cx.items(list)).iter().copied();
-        let nodes = |entry| items(cx.entry(entry, "nodes")).filter_map(|node| cx.as_node(node)).collect();
-        let entries = items(module.attr("rt.named_metadata"));
-        Self(entries.filter_map(|entry| Some((cx.entry(entry, "name")?, nodes(entry)))).collect())
+        let nodes = |entry| items(cx.entry(entry, key::NODES)).filter_map(|node| cx.as_node(node)).collect();
+        let entries = items(module.attr(key::RT_NAMED_METADATA));
+        Self(entries.filter_map(|entry| Some((cx.entry(entry, key::NAME)?, nodes(entry)))).collect())
     }
 
     /// The nodes of a name, which is added if it is new.
@@ -45,7 +46,7 @@ impl NamedMetadata {
     /// The items of `rt.named_metadata`.
     pub(super) fn entries(&self, cx: &Context) -> Vec<Attr> {
         let list = |nodes: &[Node]| cx.array_attr(nodes.iter().map(|&node| cx.node_attr(node)));
-        self.0.iter().map(|(name, nodes)| cx.dict_attr([("name", *name), ("nodes", list(nodes))])).collect()
+        self.0.iter().map(|(name, nodes)| cx.dict_attr([(key::NAME, *name), (key::NODES, list(nodes))])).collect()
     }
 }
 
@@ -59,7 +60,9 @@ impl Normalizer<'_> {
                 _ => std::slice::from_ref(&value),
             };
             self.named.nodes(self.cx, name);
-            strings.chunks(1).for_each(|string| self.add_strings(name, string));
+            for string in strings.chunks(1) {
+                self.add_strings(name, string);
+            }
             module.set_attr(attribute, None);
         }
     }
@@ -73,8 +76,8 @@ impl Normalizer<'_> {
     /// Adds the named metadata that a top-level op stands for.
     pub(super) fn add_named(&mut self, op: OpRef<'_>, module: &Module) {
         match op.opcode() {
-            Opcode::LinkerOptions => self.add_strings("llvm.linker.options", op.items_attr("options")),
-            _ => self.module_flags(op.items_attr("flags"), module),
+            Opcode::LinkerOptions => self.add_strings("llvm.linker.options", op.items_attr(key::OPTIONS)),
+            _ => self.module_flags(op.items_attr(key::FLAGS), module),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! MLIR's locations as debug locations, and its `llvm.intr.dbg.*` ops as debug records.
+//! MLIR's locations as debug locations, and the nodes of its debug records.
 
 use std::cell::Cell;
 
@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Normalizer;
 use crate::Source;
-use crate::dialect::Traits;
+use crate::ir::debug::Record;
 use crate::ir::metadata::{Class, Field, Identity, Node};
-use crate::ir::{Attr, AttrData, Body, Context, DebugLoc, FilePosition, Loc, LocData, Module, Op, OpRef, Str, Value};
+use crate::ir::{Attr, AttrData, Body, Context, DebugLoc, FilePosition, Loc, LocData, Module, Op, Str, Value};
 
 /// How many parts of locations and scopes a module may have us visit, and how many more for each of its ops. Aliases
 /// share those parts, so a few lines of them can stand for more debug locations than memory holds.
@@ -71,18 +71,10 @@ impl Locations {
     }
 }
 
-/// Whether an op is a debug record in MLIR's spelling, and not one whose location holds its fields.
-pub(super) fn is_record(op: OpRef<'_>) -> bool {
-    let cx = op.context();
-    let has_field = |name| cx.entry(cx.loc_fields(op.loc()), name).is_some();
-    op.is(Traits::DEBUG) && !["var", "label", "arg", "fills", "address"].into_iter().any(has_field)
-}
-
 /// The scope that a fused location states.
 fn local_scope(cx: &Context, data: &LocData) -> Option<Attr> {
     let LocData::Fused(Some(attr), _) = *data else { return None };
-    let name = cx.dialect_attr_name(attr)?;
-    matches!(name, "llvm.di_subprogram" | "llvm.di_lexical_block" | "llvm.di_lexical_block_file").then_some(attr)
+    cx.is_local_scope(attr).then_some(attr)
 }
 
 impl Normalizer<'_> {
@@ -94,6 +86,9 @@ impl Normalizer<'_> {
 
     fn locate(&mut self, loc: Loc, offset: Option<u32>, scope: Option<Node>) -> Loc {
         let cx = self.cx;
+        if matches!(cx.loc_data(loc), LocData::Debug(_)) {
+            return loc;
+        }
         // Imported code that MLIR has inlined keeps its own debug location, and only the call needs one.
         if let LocData::CallSite { callee, caller } = *cx.loc_data(loc)
             && self.is_imported(callee)
@@ -101,7 +96,15 @@ impl Normalizer<'_> {
             let caller = stacker::maybe_grow(64 << 10, 1 << 20, || self.locate(caller, None, scope));
             return cx.loc(LocData::CallSite { callee, caller });
         }
+        if !matches!(cx.loc_data(loc), LocData::CallSite { .. }) && self.is_imported(loc) && self.is_wrapped(loc) {
+            return loc;
+        }
         self.place_of(loc, offset, scope).map_or(loc, |place| self.debug_loc(loc, place, cx.loc_fields(loc)))
+    }
+
+    /// Whether the innermost place of a location is in the general form, whatever MLIR has put around it.
+    fn is_wrapped(&self, loc: Loc) -> bool {
+        self.cx.frames(loc, None).first().is_some_and(|frame| frame.scope.id().spelling().is_none())
     }
 
     fn is_imported(&self, loc: Loc) -> bool {
@@ -112,6 +115,10 @@ impl Normalizer<'_> {
     pub(super) fn locate_phis(&mut self, body: &mut Body, scope: Option<Node>) {
         let phis: Vec<Value> = body.root().blocks().skip(1).flat_map(|block| body.block_args(block)).copied().collect();
         for phi in phis {
+            if body.arg_attrs(phi) != Attr::EMPTY_DICT {
+                let attrs = self.with_attachments(body.arg_attrs(phi));
+                body.set_arg_attrs(phi, attrs);
+            }
             if body.arg_loc(phi) != Loc::NONE {
                 let loc = self.locate(body.arg_loc(phi), None, scope);
                 body.set_arg_loc(phi, loc);
@@ -122,24 +129,32 @@ impl Normalizer<'_> {
     /// LLVM has no record without a location, so such an op goes.
     pub(super) fn record(&mut self, body: &mut Body, id: Op, function: Option<Node>) {
         let (cx, op) = (self.cx, body.op(id));
+        let Some(fields) = Record::of(op).map(Record::fields) else { return };
+        if fields.subject.spelling().is_none() {
+            self.locate_op(body, id, function);
+        } else if let Some(place) = self.place_of_record(op, function) {
+            body.set_loc(id, self.debug_loc(op.loc(), place, cx.loc_fields(op.loc())));
+        } else {
+            return body.erase_op(id);
+        }
+        let numbered = fields.map_nodes(|node| self.numbered(node));
+        if numbered != fields {
+            body.set_record_fields(id, &numbered);
+        }
+    }
+
+    fn place_of_record(&mut self, op: crate::ir::OpRef<'_>, function: Option<Node>) -> Option<Place> {
+        let cx = self.cx;
+        if matches!(cx.loc_data(op.loc()), LocData::Debug(_)) {
+            return None;
+        }
         let mut scope_in = |data: &_| if self.locations.step() { local_scope(cx, data).map(Some) } else { Some(None) };
         let scope = cx
             .find_in_loc(op.loc(), &mut scope_in)
             .flatten()
             .and_then(|scope| self.translate(scope).as_node())
             .or(function);
-        let place = self.place_of(op.loc(), op.offset(), function).and(self.place_of(op.loc(), op.offset(), scope));
-        let Some(place) = place else { return body.erase_op(id) };
-        let mut fields = Vec::new();
-        fields.extend(op.attr("label").map(|label| ("label", self.translate(label))));
-        if let Some(variable) = op.attr("varInfo") {
-            let expression = op.attr("locationExpr").map(|expression| self.translate(expression));
-            fields.push(("expr", expression.unwrap_or_else(|| self.empty_expression())));
-            fields.push(("var", self.translate(variable)));
-        }
-        let fields = fields.into_iter().filter_map(|(name, node)| Some((name, cx.node_attr(node.as_node()?))));
-        let loc = self.debug_loc(op.loc(), place, cx.dict_attr(fields));
-        body.set_loc(id, loc);
+        self.place_of(op.loc(), op.offset(), function).and(self.place_of(op.loc(), op.offset(), scope))
     }
 
     /// The start or end of a loop, which counts only if it states its scope.
@@ -165,11 +180,14 @@ impl Normalizer<'_> {
         Around::function(scope).at(line, column)
     }
 
-    /// `None` also for a location that is in the general form already.
     fn place(&mut self, loc: Loc, around: Around) -> Option<Place> {
         match self.cx.loc_data(loc) {
             _ if !self.locations.step() => None,
-            LocData::Implicit | LocData::Unknown | LocData::Debug(_) => None,
+            LocData::Implicit | LocData::Unknown => None,
+            &LocData::Debug(DebugLoc { position, scope, inlined_at, .. }) => {
+                Around { scope: Some(scope), inlined_at: inlined_at.or(around.inlined_at) }
+                    .at(position.line, position.column)
+            }
             LocData::File(start) | LocData::Range { start, .. } => around.at(start.line, start.column),
             data @ LocData::Fused(_, parts) if matches!(**parts, [only] if self.is_plain(only)) => {
                 let around = self.inside(data, around);

@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::records::field;
 use crate::ir::{Alloca, Body, Load, Op, Opcode, Store, Value};
 
 #[derive(Clone, Copy, Default)]
@@ -20,6 +21,14 @@ pub(super) fn generalize_fragile(body: &mut Body) {
         (SecondaryMap::<Value, Usage>::new(), Vec::new(), Vec::<Op>::new());
     for op in body.root().blocks().flat_map(|block| body.ops(block)) {
         match op.opcode() {
+            // The module need not be verified.
+            Opcode::Store
+            | Opcode::Memcpy
+            | Opcode::MemcpyInline
+            | Opcode::Memmove
+            | Opcode::Memset
+            | Opcode::MemsetInline
+                if op.operands().len() < 2 => {}
             Opcode::DbgDeclare => declarations.push(op.id()),
             Opcode::Store => {
                 let Some((store, target)) = Store::of(op).and_then(|store| Some((store, slot(store.address())?)))
@@ -33,18 +42,24 @@ pub(super) fn generalize_fragile(body: &mut Body) {
             Opcode::Memcpy | Opcode::MemcpyInline | Opcode::Memmove | Opcode::Memset | Opcode::MemsetInline => {
                 usages[op.operands()[0]].is_written_oddly = true;
             }
-            Opcode::Call | Opcode::Invoke => op.operands().iter().for_each(|&value| usages[value].is_pinned = true),
+            Opcode::Call | Opcode::Invoke => {
+                for &value in op.operands() {
+                    usages[value].is_pinned = true;
+                }
+            }
             _ => {}
         }
     }
-    in_cycles(copies).into_iter().for_each(|(slot, _)| usages[slot].is_written_oddly = true);
+    for (slot, _) in in_cycles(copies) {
+        usages[slot].is_written_oddly = true;
+    }
     let cx = body.context().clone();
     for declaration in declarations {
         let (usage, loc) = (usages[body.op(declaration).operands()[0]], body.op(declaration).loc());
-        if usage.is_written_oddly && !usage.is_pinned {
-            let fields = cx.with_entry(cx.loc_fields(loc), "kind", Some(cx.string_attr("declare")));
+        if usage.is_written_oddly && !usage.is_pinned && cx.entry(cx.loc_fields(loc), field::VAR).is_some() {
             body.set_opcode(declaration, Opcode::DbgValue);
-            body.set_loc(declaration, cx.with_loc_fields(loc, fields));
+            let kind = cx.dict_attr([(field::KIND, cx.string_attr("declare"))]);
+            body.set_loc(declaration, cx.with_more_loc_fields(loc, kind));
         }
     }
 }
@@ -58,7 +73,9 @@ fn in_cycles(copies: Vec<(Value, Value)>) -> Vec<(Value, Value)> {
 fn after_cycles(mut edges: Vec<(Value, Value)>) -> Vec<(Value, Value)> {
     edges.sort_unstable();
     let mut entries = SecondaryMap::<Value, u32>::new();
-    edges.iter().for_each(|&(_, to)| entries[to] += 1);
+    for &(_, to) in &edges {
+        entries[to] += 1;
+    }
     let mut free: Vec<_> = edges.iter().map(|&(from, _)| from).filter(|&from| entries[from] == 0).collect();
     free.dedup();
     while let Some(node) = free.pop() {

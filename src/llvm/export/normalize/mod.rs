@@ -13,53 +13,75 @@ mod named;
 mod nodes;
 mod ops;
 
-use cranelift_entity::SecondaryMap;
+use std::sync::Arc;
+
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-use self::locations::{Locations, is_record};
+use self::locations::Locations;
 use self::named::NamedMetadata;
-use crate::dialect::Traits;
-use crate::ir::metadata::{Class, Field, Metadata, Node};
-use crate::ir::{Attr, Body, Context, DataLayout, Module, Op, OpRef, Opcode, Str};
+use self::nodes::has_spelled_node;
+use crate::dialects::llvm::{key, packing};
+use crate::ir::def::Traits;
+use crate::ir::metadata::{Class, Field, Node, Table};
+use crate::ir::{Attr, Body, Context, DataLayout, Module, Op, OpRef, Opcode};
 use crate::{Result, Source};
 
 /// Whether [`normalize`] has anything to do.
-pub(crate) fn is_needed(module: &Module) -> bool {
+pub(super) fn is_needed(module: &Module) -> bool {
     let cx = module.context();
     // Most ops share their attributes with many others.
-    let mut seen = SecondaryMap::<Attr, bool>::new();
-    let mut has_spelling =
-        |op: OpRef<'_>| !std::mem::replace(&mut seen[op.attrs()], true) && attachments::any_in(cx, op.attrs());
+    let mut seen = EntitySet::<Attr>::new();
+    let mut has_spelling = |op: OpRef<'_>| match op.opcode() {
+        _ if !seen.insert(op.attrs()) => false,
+        Opcode::DebugRecord => has_spelled_node(cx, op.attrs()),
+        _ => op.is(Traits::DEBUG) || attachments::any_in(cx, op.attrs()),
+    };
+    let is_spelled = |field: &Field| matches!(*field, Field::Constant(attr) if cx.as_node(attr).is_some());
     let mut is_native = |body: &Body| {
         let root = body.root();
         named::is_source(root.opcode()) || cx.subprogram_in(root.loc()).is_some() || body.walk().any(&mut has_spelling)
     };
     !module.is_imported()
-        || named::MODULE_STRINGS.iter().any(|(attribute, _)| module.attr(attribute).is_some())
-        || module.attr("dlti.dl_spec").is_some()
+        || named::MODULE_STRINGS.iter().any(|&(attribute, _)| module.attr(attribute).is_some())
+        || module.attr(key::DLTI_DL_SPEC).is_some()
+        || module.attr(key::RT_NAMED_METADATA).is_some_and(|named| has_spelled_node(cx, named))
         || module.bodies.iter().any(&mut is_native)
+        || module.metadata.all_fields().iter().any(is_spelled)
 }
 
 /// Rewrites a verified module.
-pub(crate) fn normalize(module: &mut Module) -> Result<()> {
+pub(super) fn normalize(module: &mut Module) -> Result<()> {
     data_layout(module)?;
     let (cx, source) = (module.context().clone(), module.source.clone());
     let mut normalizer = Normalizer::new(&cx, source.as_ref(), module);
-    module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.function(body));
-    module.bodies.iter_mut().filter(|body| !is_function(body)).for_each(|body| normalizer.global(body));
+    normalizer.number_operands();
+    for body in module.bodies.iter_mut().filter(|body| is_function(body)) {
+        normalizer.function(body);
+    }
+    for body in module.bodies.iter_mut().filter(|body| !is_function(body)) {
+        normalizer.global(body);
+    }
     normalizer.list_globals_in_units();
     normalizer.module_strings(module);
     let sources: Vec<_> = module.bodies.extract_if(.., |body| named::is_source(body.root().opcode())).collect();
-    sources.iter().for_each(|source| normalizer.add_named(source.root(), module));
-    module.bodies.iter_mut().filter(|body| is_function(body)).for_each(|body| normalizer.code(body));
+    for source in &sources {
+        normalizer.add_named(source.root(), module);
+    }
+    for body in module.bodies.iter_mut().filter(|body| is_function(body)) {
+        normalizer.code(body);
+    }
     normalizer.locations.within_limit().map_err(|message| module.error([module.own_error(message)]))?;
     if !module.is_imported() || normalizer.has_new_unit() {
         normalizer.default_flags(module);
     }
     if !module.is_imported() {
-        let layout = module.attr("llvm.data_layout").and_then(|layout| cx.as_str(layout));
-        let layout = DataLayout::parse(&cx, &cx.text(layout.unwrap_or(Str::EMPTY)));
-        module.bodies.iter_mut().for_each(|body| ops::adjust(body, &layout));
+        // With neither a triple nor a layout, LLVM's defaults apply.
+        let is_stated = module.attr(key::LLVM_DATA_LAYOUT).or(module.attr(key::LLVM_TARGET_TRIPLE)).is_some();
+        let layout = if is_stated { DataLayout::of(module) } else { DataLayout::parse(&cx, "") };
+        for body in &mut module.bodies {
+            ops::adjust(body, &layout);
+        }
     }
     normalizer.finish(module);
     Ok(())
@@ -70,7 +92,7 @@ fn is_function(body: &Body) -> bool {
 }
 
 fn data_layout(module: &mut Module) -> Result<()> {
-    let Some(spec) = module.attr("dlti.dl_spec").filter(|_| module.attr("llvm.data_layout").is_none()) else {
+    let Some(spec) = module.attr(key::DLTI_DL_SPEC).filter(|_| module.attr(key::LLVM_DATA_LAYOUT).is_none()) else {
         return Ok(());
     };
     let parts: Result<Vec<_>, _> = module.context().layout_parts(spec).collect();
@@ -78,14 +100,14 @@ fn data_layout(module: &mut Module) -> Result<()> {
         .map(|parts| parts.join("-"))
         .and_then(|text| crate::dialects::llvm::verify::layout::data_layout(text.as_bytes()).map(|()| text));
     let text = text.map_err(|message| module.error([module.own_error(message)]))?;
-    module.set_attr("llvm.data_layout", Some(module.context().string_attr(text)));
+    module.set_attr(key::LLVM_DATA_LAYOUT, Some(module.context().string_attr(text)));
     Ok(())
 }
 
 struct Normalizer<'a> {
     cx: &'a Context,
     source: Option<&'a Source>,
-    table: Metadata,
+    table: Table,
     /// How many nodes the table had at the start.
     imported_nodes: usize,
     named: NamedMetadata,
@@ -110,9 +132,9 @@ impl<'a> Normalizer<'a> {
             cx,
             source,
             imported_nodes: module.metadata.len(),
-            table: std::mem::take(&mut module.metadata),
+            table: Arc::unwrap_or_clone(std::mem::take(&mut module.metadata)),
             named: NamedMetadata::of(module),
-            kinds: module.attr("rt.md_kinds").map_or_else(Vec::new, |kinds| cx.items(kinds).to_vec()),
+            kinds: module.attr(key::RT_MD_KINDS).map_or_else(Vec::new, |kinds| cx.items(kinds).to_vec()),
             translated: FxHashMap::default(),
             open: FxHashMap::default(),
             identified: FxHashMap::default(),
@@ -126,15 +148,13 @@ impl<'a> Normalizer<'a> {
         let root = body.root().id();
         self.attach(body, root);
         if let Some(subprogram) = self.subprogram_of(body) {
-            let attrs = self.with_attachment(body.root().attrs(), "dbg", self.cx.node_attr(subprogram));
-            body.set_attrs(root, attrs);
+            body.set_attachment(root, "dbg", Some(subprogram));
         }
     }
 
     /// MLIR does not see the subprograms in the table, and may give their functions a second one.
     fn has_imported_subprogram(&self, body: &Body) -> bool {
-        let attached = body.root().attr("rt.md").and_then(|attachments| self.cx.entry(attachments, "dbg"));
-        attached.and_then(|node| self.cx.as_node(node)).is_some_and(|node| (node.0 as usize) < self.imported_nodes)
+        self.cx.attachment_in(body.root().attrs(), "dbg").is_some_and(|node| (node.0 as usize) < self.imported_nodes)
     }
 
     fn subprogram_of(&mut self, body: &Body) -> Option<Node> {
@@ -156,25 +176,33 @@ impl<'a> Normalizer<'a> {
 
     fn code(&mut self, body: &mut Body) {
         let scope = self.subprogram_of(body);
-        let ops: Vec<Op> = body.walk().skip(1).map(OpRef::id).collect();
-        if self.has_imported_subprogram(body) && self.cx.subprogram_in(body.root().loc()).is_some() {
-            return ops.into_iter().for_each(|op| self.attach(body, op));
-        }
-        for op in ops {
-            if is_record(body.op(op)) {
-                self.record(body, op, scope);
-            } else {
-                self.locate_op(body, op, scope);
-                self.attach(body, op);
+        let has_two = self.has_imported_subprogram(body) && self.cx.subprogram_in(body.root().loc()).is_some();
+        let is_packed = |op: &OpRef<'_>| op.is(Traits::DEBUG) && op.opcode() != Opcode::DebugRecord;
+        let packed: Vec<Op> = body.walk().filter(is_packed).map(OpRef::id).collect();
+        packing::unpack_records(body, &packed);
+        for op in body.walk().skip(1).map(OpRef::id).collect::<Vec<_>>() {
+            match body.op(op).opcode() {
+                Opcode::DebugRecord => self.record(body, op, scope),
+                _ if has_two => self.attach(body, op),
+                _ => {
+                    self.locate_op(body, op, scope);
+                    self.attach(body, op);
+                }
             }
         }
-        self.locate_phis(body, scope);
+        if !has_two {
+            self.locate_phis(body, scope);
+        }
     }
 
-    fn finish(self, module: &mut Module) {
-        let list = |items: Vec<Attr>| (!items.is_empty()).then(|| self.cx.array_attr(items));
-        module.set_attr("rt.named_metadata", list(self.named.entries(self.cx)));
-        module.set_attr("rt.md_kinds", list(self.kinds));
-        module.metadata = self.table;
+    fn finish(mut self, module: &mut Module) {
+        let cx = self.cx;
+        let list = |items: Vec<Attr>| (!items.is_empty()).then(|| cx.array_attr(items));
+        // Making a node may name a compile unit.
+        self.with_numbers(cx.array_attr(self.named.entries(cx)));
+        let named = list(self.named.entries(cx)).map(|named| self.with_numbers(named));
+        module.set_attr(key::RT_NAMED_METADATA, named);
+        module.set_attr(key::RT_MD_KINDS, list(self.kinds));
+        module.metadata = Arc::new(self.table);
     }
 }

@@ -1,14 +1,10 @@
-//! `#llvm.loop_annotation` as a loop ID.
+//! What corresponds to what in a loop ID and in `#llvm.loop_annotation`.
 
 use Hint::{EitherWay, Flag, Followup, I32, Negated, Truth};
 
-use super::Normalizer;
-use crate::ir::metadata::{Field, Identity};
-use crate::ir::{Attr, Type};
-
 /// How a parameter becomes a node, which starts with the hint's name.
 #[derive(Clone, Copy)]
-enum Hint {
+pub(super) enum Hint {
     /// The name alone, if the parameter is true.
     Flag,
     /// The name alone, ending in `.disable` if the parameter is true and `.enable` if it is false.
@@ -20,9 +16,10 @@ enum Hint {
 }
 
 /// Each parameter with LLVM's name for it, less `llvm.`.
-type Hints = &'static [(&'static str, &'static str, Hint)];
+pub(super) type Hints = &'static [Row];
+type Row = (&'static str, &'static str, Hint);
 
-const OWN: Hints = &[
+pub(super) const OWN: Hints = &[
     ("disableNonforced", "loop.disable_nonforced", Flag),
     ("mustProgress", "loop.mustprogress", Flag),
     ("isVectorized", "loop.isvectorized", I32),
@@ -30,7 +27,7 @@ const OWN: Hints = &[
 
 /// The parameters of an annotation that hold more parameters.
 #[rustfmt::skip]
-const GROUPS: &[(&str, Hints)] = &[
+pub(super) const GROUPS: &[(&str, Hints)] = &[
     ("vectorize", &[
         ("disable", "loop.vectorize.enable", Negated),
         ("predicateEnable", "loop.vectorize.predicate.enable", Truth),
@@ -75,42 +72,10 @@ const GROUPS: &[(&str, Hints)] = &[
     ("unswitch", &[("partialDisable", "loop.unswitch.partial.disable", Flag)]),
 ];
 
-impl Normalizer<'_> {
-    pub(super) fn loop_id(&mut self, annotation: Attr) -> Field {
-        // The first operand is the node itself.
-        let mut operands = vec![Field::Null];
-        for end in ["startLoc", "endLoc"] {
-            operands.extend(self.cx.entry(annotation, end).and_then(|loc| self.loop_location(loc)));
-        }
-        self.hints(annotation, OWN, &mut operands);
-        for &(param, hints) in GROUPS {
-            if let Some(group) = self.cx.entry(annotation, param) {
-                self.hints(group, hints, &mut operands);
-            }
-        }
-        let groups = self.translate_all(self.list(annotation, "parallelAccesses"));
-        if !groups.is_empty() {
-            operands.push(self.tuple([self.text("llvm.loop.parallel_accesses")].into_iter().chain(groups)));
-        }
-        let node = self.tuple_node(Identity::Distinct, operands);
-        self.table.fields_mut(node)[0] = Field::Node(node);
-        Field::Node(node)
-    }
+pub(super) const PARALLEL_ACCESSES: &str = "loop.parallel_accesses";
 
-    fn hints(&mut self, attr: Attr, hints: Hints, operands: &mut Vec<Field>) {
-        for &(param, name, hint) in hints {
-            let Some(value) = self.cx.entry(attr, param) else { continue };
-            let number = self.cx.as_u64(value).unwrap_or(0);
-            let (suffix, operand) = match hint {
-                Flag if number == 0 => continue,
-                Flag => ("", None),
-                EitherWay => (if number == 0 { ".enable" } else { ".disable" }, None),
-                Truth => ("", Some(self.int(Type::I1, number))),
-                Negated => ("", Some(self.int(Type::I1, number ^ 1))),
-                I32 => ("", Some(self.int(Type::I32, number))),
-                Followup => ("", Some(self.translate(value))),
-            };
-            operands.push(self.tuple([self.text(format!("llvm.{name}{suffix}"))].into_iter().chain(operand)));
-        }
-    }
+/// Each hint with its group, if it is in one.
+pub(super) fn all() -> impl Iterator<Item = (Option<&'static str>, &'static Row)> {
+    let grouped = GROUPS.iter().flat_map(|&(group, hints)| hints.iter().map(move |hint| (Some(group), hint)));
+    OWN.iter().map(|hint| (None, hint)).chain(grouped)
 }

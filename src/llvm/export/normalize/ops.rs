@@ -4,7 +4,8 @@ use std::iter::successors;
 
 use cranelift_entity::EntitySet;
 
-use crate::dialect::Traits;
+use crate::dialects::llvm::key;
+use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, DataLayout, Op, OpRef, Opcode, Type};
 
 /// The properties of a function that are only about its own code.
@@ -28,14 +29,14 @@ fn intrinsic(body: &mut Body, id: Op, layout: &DataLayout) {
     let (cx, op) = (body.context(), body.op(id));
     let aligned = |matrix| {
         let bytes = layout.alignment(cx.scalar_type(matrix)).unwrap_or(1);
-        cx.dict_attr([("align", cx.int_attr(Type::I64, bytes as i64))])
+        cx.dict_attr([(key::ALIGN, cx.int_attr(Type::I64, bytes as i64))])
     };
     let (name, implied) = match (op.opcode(), op.results()) {
         // MLIR's op still has the result that LLVM's intrinsic has lost.
         (Opcode::CoroEnd, &[result]) if !body.is_used(result) => return body.set_value_type(result, Type::VOID),
-        (Opcode::MatrixLoad, _) => ("rt.arg_attrs", cx.array_attr([aligned(op.result_type())])),
-        (Opcode::MatrixStore, _) => ("rt.arg_attrs", cx.array_attr([Attr::EMPTY_DICT, aligned(op.operand_type(0))])),
-        _ if op.has_attr("fpExceptionBehavior") => ("rt.attrs", cx.dict_attr([("strictfp", Attr::UNIT)])),
+        (Opcode::MatrixLoad, _) => (key::RT_ARG_ATTRS, cx.array_attr([aligned(op.result_type())])),
+        (Opcode::MatrixStore, _) => (key::RT_ARG_ATTRS, cx.array_attr([Attr::EMPTY_DICT, aligned(op.operand_type(0))])),
+        _ if op.has_attr(key::FP_EXCEPTION_BEHAVIOR) => (key::RT_ATTRS, cx.dict_attr([(key::STRICTFP, Attr::UNIT)])),
         _ => return,
     };
     body.set_attr(id, name, op.attr(name).or(Some(implied)));

@@ -3,44 +3,53 @@
 //! MLIR folds and merges constants without a look at their other attributes. It has no fold for `llvm.select`, and
 //! `mlir-translate` makes a constant of one, so `select true, %x, %x` hides `%x` from the first and not the second.
 
-use crate::ir::{Attr, Body, Flags, NewOp, Op, OpRef, Opcode, Type, Value};
-
-const SHIELD: &str = "rt.shield";
+use super::{insert_before, key};
+use crate::ir::{Attr, Body, Flags, Key, NewOp, Op, OpRef, Opcode, Type, Value};
 
 /// What MLIR must not see of an op.
 enum Exposed {
     /// The mark of a constant that is one op.
-    Mark(&'static str),
+    Mark(Key),
     /// The operand that it would fold the op through.
     Operand(usize),
 }
 
-const LEAF_MARKS: [(Opcode, &str); 3] =
-    [(Opcode::AddressOf, "rt.no_cfi"), (Opcode::AddressOf, "rt.dso_local_equivalent"), (Opcode::Poison, "rt.zero")];
+const LEAF_MARKS: [(Opcode, Key); 3] = [
+    (Opcode::AddressOf, key::RT_NO_CFI),
+    (Opcode::AddressOf, key::RT_DSO_LOCAL_EQUIVALENT),
+    (Opcode::Poison, key::RT_ZERO),
+];
 
-fn leaf_mark(opcode: Opcode, marked: OpRef<'_>) -> Option<&'static str> {
+fn leaf_mark(opcode: Opcode, marked: OpRef<'_>) -> Option<Key> {
     LEAF_MARKS.iter().find(|row| row.0 == opcode && marked.has_attr(row.1)).map(|row| row.1)
 }
 
 fn exposed(op: OpRef<'_>) -> Option<Exposed> {
     match (op.opcode(), op.operands().len(), op.result()?) {
         (opcode @ (Opcode::AddressOf | Opcode::Poison), ..) => leaf_mark(opcode, op).map(Exposed::Mark),
-        (Opcode::ExtractValue, 1, _) if op.has_attr("rt.ptrauth") => Some(Exposed::Operand(0)),
+        (Opcode::ExtractValue, 1, _) if op.has_attr(key::RT_PTRAUTH) => Some(Exposed::Operand(0)),
         // A GEP whose only index is zero folds to its base.
-        (Opcode::Gep, 2, _) if op.has_attr("rt.inrange") && op.numbers_attr("rawConstantIndices").len() == 1 => {
-            Some(Exposed::Operand(1))
-        }
+        (Opcode::Gep, 2, _) if op.has_attr(key::RT_INRANGE) && has_only_zero_index(op) => Some(Exposed::Operand(1)),
         _ => None,
     }
+}
+
+fn has_only_zero_index(gep: OpRef<'_>) -> bool {
+    let index = gep.body().defining_op(gep.operands()[1]).and_then(|index| index.int_attr(key::VALUE));
+    gep.numbers_attr(key::RAW_CONSTANT_INDICES).len() == 1 && index == Some(0)
 }
 
 pub(super) fn is_needed(op: OpRef<'_>) -> bool {
     exposed(op).is_some()
 }
 
-pub(super) fn add(body: &mut Body) {
-    let ops: Vec<_> = body.walk().filter_map(|op| Some((op.id(), exposed(op)?))).collect();
-    for (op, exposed) in ops {
+pub(super) fn is_shield(op: OpRef<'_>) -> bool {
+    op.opcode() == Opcode::Select && op.has_attr(key::RT_SHIELD)
+}
+
+pub(super) fn add(body: &mut Body, ops: &[Op]) {
+    for &op in ops {
+        let Some(exposed) = exposed(body.op(op)) else { continue };
         match exposed {
             Exposed::Mark(mark) => {
                 let (cx, leaf) = (body.context().clone(), body.op(op));
@@ -49,12 +58,12 @@ pub(super) fn add(body: &mut Body) {
                 let condition = truth(body, op);
                 body.set_opcode(op, Opcode::Select);
                 body.set_operands(op, &[condition, plain, plain]);
-                body.set_attrs(op, cx.dict_attr([(SHIELD, Attr::UNIT), (mark, Attr::UNIT)]));
+                body.set_attrs(op, cx.dict_attr([(key::RT_SHIELD, Attr::UNIT), (mark, Attr::UNIT)]));
             }
             Exposed::Operand(index) => {
                 let hidden = body.op(op).operands()[index];
                 let operands = [truth(body, op), hidden, hidden];
-                let attrs = body.context().dict_attr([(SHIELD, Attr::UNIT)]);
+                let attrs = body.context().dict_attr([(key::RT_SHIELD, Attr::UNIT)]);
                 let select = NewOp::new(Opcode::Select).operands(&operands).attrs(attrs);
                 let shielded = insert_before(body, op, select, body.value_type(hidden));
                 body.set_operand(op, index, shielded);
@@ -64,21 +73,13 @@ pub(super) fn add(body: &mut Body) {
 }
 
 fn truth(body: &mut Body, before: Op) -> Value {
-    let attrs = body.context().dict_attr([("value", Attr::TRUE)]);
+    let attrs = body.context().dict_attr([(key::VALUE, Attr::TRUE)]);
     insert_before(body, before, NewOp::new(Opcode::Constant).attrs(attrs), Type::I1)
 }
 
-fn insert_before(body: &mut Body, next: Op, new: NewOp<'_>, ty: Type) -> Value {
-    let (op, result) = (body.create_op(new), body.create_value(ty));
-    body.attach_result(op, result);
-    body.move_op(op, body.op(next).block().expect("the op is in a block"), Some(next));
-    result
-}
-
 /// A shield that no longer hides what its mark is about stays, and export refuses it.
-pub(super) fn remove(body: &mut Body) {
-    let is_shield = |op: &OpRef<'_>| op.opcode() == Opcode::Select && op.has_attr(SHIELD);
-    for shield in body.walk().filter(is_shield).map(OpRef::id).collect::<Vec<_>>() {
+pub(super) fn remove(body: &mut Body, shields: &[Op]) {
+    for &shield in shields {
         let (cx, op) = (body.context().clone(), body.op(shield));
         let (&[condition, hidden, _], Some(_)) = (op.operands(), op.result()) else { continue };
         let leaf = body.defining_op(hidden).and_then(|leaf| Some((leaf, leaf_mark(leaf.opcode(), op)?)));

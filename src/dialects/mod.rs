@@ -23,6 +23,7 @@ dialects! {
     pub(crate) mod dlti;
     pub(crate) mod func;
     pub(crate) mod memref;
+    pub(crate) mod nvvm;
     pub(crate) mod omp;
     pub(crate) mod scf;
     pub(crate) mod spirv;

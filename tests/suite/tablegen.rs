@@ -27,6 +27,7 @@ dialects! {
     cf in ["Dialect/ControlFlow/IR/ControlFlowOps.td"];
     func in ["Dialect/Func/IR/FuncOps.td"];
     llvm in ["Dialect/LLVMIR/LLVMOps.td", "Dialect/LLVMIR/LLVMIntrinsicOps.td"];
+    nvvm in ["Dialect/LLVMIR/NVVMOps.td"];
     omp in ["Dialect/OpenMP/OpenMPOps.td"];
 }
 

@@ -9,7 +9,7 @@ use crate::ir::metadata::Class;
 
 /// The dialects that only `mlir-translate` turns into LLVM IR.
 const TARGET_DIALECTS: &[&str] =
-    &["nvvm", "rocdl", "omp", "acc", "amx", "x86vector", "arm_neon", "arm_sme", "arm_sve", "vcix", "xevm", "ptr"];
+    &["rocdl", "omp", "acc", "amx", "x86vector", "arm_neon", "arm_sme", "arm_sve", "vcix", "xevm", "ptr"];
 
 /// How the lines of LLVM's own text begin.
 const LLVM_STARTS: &[&str] =

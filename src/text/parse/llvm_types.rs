@@ -9,6 +9,15 @@ use crate::text::syntax::LLVM_WORD_TYPES;
 const LLVM_KEYWORDS: &[&[u8]] = &[b"ptr", b"struct", b"array", b"func", b"target", b"vec"];
 
 impl<'a> Parser<'a> {
+    /// A type in an op's format. Where the op takes only pointers or only structs, MLIR writes `<3>` or `<(i32, i1)>`.
+    pub(super) fn stripped_type(&mut self) -> Parsed<Type> {
+        if self.peek() != b'<' {
+            return self.ty();
+        }
+        let is_pointer = self.rest()[1..].trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
+        self.llvm_type(self.at, if is_pointer { b"ptr" } else { b"struct" })
+    }
+
     /// What follows `!dialect` or `!dialect.name`.
     pub(crate) fn dialect_type(&mut self, name: &'a [u8]) -> Parsed<Type> {
         let start = self.offset_of(name);

@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
     pub fn stripped_attr(&mut self, name: &str) -> Parsed<Attr> {
         let is_plain = |shape: &Shape| matches!(shape.style.layout, Layout::Between([" ", ..])) && self.peek() != b'#';
         match self.cx.registry().attribute(name.as_bytes()) {
-            Some(shape) if is_plain(shape) || self.at_stripped(name) => {
+            Some(shape) if is_plain(shape) || self.at_stripped(name) || self.at_lone_case(shape) => {
                 Ok(self.cx.attr(AttrData::Dialect(self.cx.str(name), self.shaped(shape)?)))
             }
             _ => self.attr_where(&format!("#{name}"), |parser, attr| parser.cx.dialect_attr_name(attr) == Some(name)),
@@ -140,7 +140,17 @@ impl<'a> Parser<'a> {
         Ok(values)
     }
 
+    fn at_lone_case(&self, shape: &Shape) -> bool {
+        matches!(shape.parameters, [Parameter { holds: Holds::Word(cases, _), .. }] if cases.value(self.peek_word()).is_some())
+    }
+
     fn ordered_parameters(&mut self, shape: &'static Shape, texts: &[&str]) -> Parsed<Values> {
+        // Releases of MLIR differ on which lone cases have brackets.
+        let texts = match (texts, shape.parameters) {
+            ([" ", ""], [Parameter { holds: Holds::Word(..), .. }]) if self.peek() == b'<' => &["<", ">"],
+            (["<", ">"], _) if self.at_lone_case(shape) => &[" ", ""],
+            _ => texts,
+        };
         let mut values = Values::new();
         for (index, text) in texts.iter().enumerate() {
             for token in text.split_whitespace() {

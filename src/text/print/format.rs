@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Fits, Pending, Printer};
 use crate::ir::def::format::{Format, Piece, Spaced};
 use crate::ir::def::{Enumeration, Kind, Part, Property, Storage};
-use crate::ir::{Attr, AttrData, Key, OpRef, Value, key};
+use crate::ir::{Attr, AttrData, Key, Loc, OpRef, Value, key};
 use crate::text::Directives;
 use crate::text::syntax::default_value;
 use crate::text::syntax::flags::{self, Group};
@@ -164,6 +164,11 @@ impl Printer<'_> {
             _ => self.attr(value),
         }
         Some(())
+    }
+
+    /// Whether `loc(…)` will follow an op.
+    pub fn writes_location(&self, op: OpRef<'_>) -> bool {
+        self.options.locations && op.loc() != Loc::NONE
     }
 
     /// ` keyword`, if the op has a unit property.

@@ -52,7 +52,9 @@ pub(super) const HINT: Directive = Directive {
         op.set(key::HINT, parser.context().int_attr(Type::I64, bits));
         Ok(())
     },
-    print: |printer, pending, _| print_bits(printer, &HINTS, ", ", pending.op.context().as_i64(pending.take(key::HINT)?)?),
+    print: |printer, pending, _| {
+        print_bits(printer, &HINTS, ", ", pending.op.context().as_i64(pending.take(key::HINT)?)?)
+    },
 };
 
 pub(super) const MAP_CLAUSE_LIST: Directive = Directive {

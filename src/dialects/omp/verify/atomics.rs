@@ -10,7 +10,11 @@ use crate::verify::{Check, Verifier, ensure, fail};
 
 fn clauses(op: OpRef<'_>, forbidden_order: &str) -> Check {
     let order = MEMORY_ORDER.keyword_of(op, key::MEMORY_ORDER);
-    ensure!(order != "acq_rel" && order != forbidden_order, op, "memory-order must not be acq_rel or {forbidden_order}");
+    ensure!(
+        order != "acq_rel" && order != forbidden_order,
+        op,
+        "memory-order must not be acq_rel or {forbidden_order}"
+    );
     hint(op)
 }
 

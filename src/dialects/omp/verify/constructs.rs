@@ -162,7 +162,11 @@ pub(crate) fn section(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
 pub(crate) fn workdistribute(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
     let count = |opcode| members(op).filter(|member| member.opcode() == opcode).count();
     ensure!(count(Omp::Terminator) == 1, op, "region must have exactly one terminator");
-    ensure!(op.walk().all(|inner| inner.opcode() != Omp::Barrier), op, "explicit barriers are not allowed in its region");
+    ensure!(
+        op.walk().all(|inner| inner.opcode() != Omp::Barrier),
+        op,
+        "explicit barriers are not allowed in its region"
+    );
     let is_team = |inner: OpRef<'_>| matches!(inner.opcode(), Omp::Parallel | Omp::Teams);
     ensure!(!op.walk().any(is_team), op, "nested parallel and teams constructs are not allowed in its region");
     let is_in_teams = op.parent().is_some_and(|parent| parent.opcode() == Omp::Teams);

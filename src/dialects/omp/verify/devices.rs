@@ -32,7 +32,11 @@ fn map_entries(op: OpRef<'_>) -> Check {
             fail!(op, "does not permit the map type '{flag}'");
         }
         let has_one_direction = flags.contains(&"to") != flags.contains(&"from");
-        ensure!(op.opcode() != Omp::TargetUpdate || has_one_direction, op, "needs either to or from map types, not both");
+        ensure!(
+            op.opcode() != Omp::TargetUpdate || has_one_direction,
+            op,
+            "needs either to or from map types, not both"
+        );
     }
     Ok(())
 }
@@ -63,7 +67,11 @@ pub(crate) fn motion<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
 }
 
 pub(crate) fn bounds(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
-    ensure!(!op.group("extent").is_empty() || !op.group("upper_bound").is_empty(), op, "expected extent or upperbound.");
+    ensure!(
+        !op.group("extent").is_empty() || !op.group("upper_bound").is_empty(),
+        op,
+        "expected extent or upperbound."
+    );
     Ok(())
 }
 

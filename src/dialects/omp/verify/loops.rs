@@ -25,7 +25,10 @@ pub(crate) fn nest(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
 
 /// Whether two wrappers make a composite construct.
 fn may_wrap(outer: Opcode, inner: Opcode) -> bool {
-    matches!((outer, inner), (Omp::Wsloop | Omp::Distribute | Omp::Taskloop, Omp::Simd) | (Omp::Distribute, Omp::Wsloop))
+    matches!(
+        (outer, inner),
+        (Omp::Wsloop | Omp::Distribute | Omp::Taskloop, Omp::Simd) | (Omp::Distribute, Omp::Wsloop)
+    )
 }
 
 pub(crate) fn wrapper(_: &Verifier<'_>, op: OpRef<'_>) -> Check {

@@ -31,7 +31,8 @@ fn yields(verifier: &Verifier<'_>, op: OpRef<'_>, (region, name): (usize, &str),
     let terminators = body.blocks(op.regions()[region]).filter_map(|block| body.last_op(block));
     for exit in terminators.map(|last| body.op(last)).filter(|last| last.opcode() == Omp::Yield) {
         if !op.types_of(exit.operands()).eq(types.iter().copied()) {
-            let expected = types.first().map_or("nothing".into(), |&ty| format!("a value of type {}", verifier.show(ty)));
+            let expected =
+                types.first().map_or("nothing".into(), |&ty| format!("a value of type {}", verifier.show(ty)));
             fail!(op, "expects {name} region to yield {expected}");
         }
     }

@@ -20,7 +20,12 @@ pub(crate) fn hint(op: OpRef<'_>) -> Check {
 pub(crate) fn critical<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
     let Some(name) = op.symbol_attr(key::NAME) else { return Ok(()) };
     let is_declared = verifier.symbol(name).is_some_and(|found| found.opcode() == Omp::CriticalDeclare);
-    ensure!(is_declared, op, "expected symbol reference @{} to point to a critical declaration", op.context().text(name));
+    ensure!(
+        is_declared,
+        op,
+        "expected symbol reference @{} to point to a critical declaration",
+        op.context().text(name)
+    );
     Ok(())
 }
 

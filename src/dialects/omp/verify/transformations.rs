@@ -43,9 +43,14 @@ pub(crate) fn tile(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
     };
     for pair in loops.windows(2) {
         let nested: Vec<_> = members(pair[0]).filter(|member| member.opcode() != Omp::Terminator).collect();
-        ensure!(matches!(nested[..], [only] if only.id() == pair[1].id()), op, "tiled loop nest must be perfectly nested");
+        ensure!(
+            matches!(nested[..], [only] if only.id() == pair[1].id()),
+            op,
+            "tiled loop nest must be perfectly nested"
+        );
         let count = op.body().defining_block(pair[1].operands()[0]);
-        let is_counter = |outer: OpRef<'_>| outer.blocks().next() == count && loops.iter().any(|it| it.id() == outer.id());
+        let is_counter =
+            |outer: OpRef<'_>| outer.blocks().next() == count && loops.iter().any(|it| it.id() == outer.id());
         ensure!(!ancestors(pair[1]).any(is_counter), op, "tiled loop nest must be rectangular");
     }
     Ok(())

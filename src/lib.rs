@@ -49,6 +49,10 @@ pub use verify::verify;
 #[doc = include_str!("../docs/library.md")]
 struct LibraryTour;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/analysis.md")]
+struct AnalysisTour;
+
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../docs/debug-info.md")]
 struct DebugInfoTour;

@@ -228,7 +228,8 @@ impl Body {
         self.regions[region].first.expand()
     }
 
-    pub(crate) fn next_block(&self, block: Block) -> Option<Block> {
+    /// The block after `block` in its region.
+    pub fn next_block(&self, block: Block) -> Option<Block> {
         self.blocks[block].next.expand()
     }
 
@@ -303,7 +304,7 @@ impl Body {
     }
 
     /// The block in which a value is defined.
-    pub(crate) fn defining_block(&self, value: Value) -> Option<Block> {
+    pub fn defining_block(&self, value: Value) -> Option<Block> {
         match self.definition(value) {
             Definition::Result(op) => self.op(op).block(),
             Definition::Argument(block) => Some(block),

@@ -53,6 +53,11 @@ impl Context {
         cx
     }
 
+    /// Whether both are the context of one module, or of its clones.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The dialects that it knows.
     #[inline]
     pub fn registry(&self) -> &Registry {

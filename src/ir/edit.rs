@@ -224,7 +224,7 @@ impl Body {
     }
 
     /// Changes what an op is, and keeps the rest of it.
-    pub(crate) fn set_opcode(&mut self, op: Op, opcode: Opcode) {
+    pub fn set_opcode(&mut self, op: Op, opcode: Opcode) {
         self.ops[op].opcode = opcode;
     }
 
@@ -283,7 +283,7 @@ impl Body {
     }
 
     /// Moves a block into `region`, before `next` or, for `None`, to the end.
-    pub(crate) fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+    pub fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
         if next == Some(block) {
             return;
         }
@@ -352,7 +352,7 @@ impl Body {
     }
 
     /// Replaces a block's arguments; those left out lose their definition.
-    pub(crate) fn set_block_args(&mut self, block: Block, args: &[Value]) {
+    pub fn set_block_args(&mut self, block: Block, args: &[Value]) {
         for &old in self.blocks[block].args.as_slice(&self.value_lists) {
             self.values[old].definition = Definition::Missing;
         }

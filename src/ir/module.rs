@@ -32,6 +32,8 @@ pub struct Module {
     pub(crate) metadata: Arc<Table>,
     /// See [`Module::pack`].
     pub(super) is_packed: bool,
+    /// Whether a writer is to make a new table, of only the nodes that are still used.
+    pub(super) drops_unused_nodes: bool,
     /// The blobs that `dense_resource` attributes name.
     pub(crate) resources: Vec<Resource>,
     /// The text that the offsets of ops refer to. For an imported module it is empty, and only names the file.
@@ -54,6 +56,7 @@ impl Module {
             bodies: Vec::new(),
             metadata: Arc::default(),
             is_packed: false,
+            drops_unused_nodes: false,
             resources: Vec::new(),
             source: None,
         }

@@ -1,36 +1,10 @@
-//! The regions that passes may change, and their control flow.
+//! The control flow of regions.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::BlockTag;
-use crate::ir::def::Traits;
-use crate::ir::{Block, Body, Builder, DataLayout, Dominance, Edge, NewOp, OpRef, Opcode, Region};
-
-/// The regions of a body that hold code, outermost first.
-///
-/// Those in an unknown op or in unreachable code are left out, because there an op may use its own result. So are
-/// those in a module that is nested twice and has a data layout of its own.
-pub(crate) fn code_regions(body: &Body) -> Vec<Region> {
-    let (mut found, mut owners) = (Vec::new(), vec![body.root()]);
-    while let Some(owner) = owners.pop() {
-        for &region in owner.regions().iter().filter(|_| owner.opcode() != Opcode::Foreign) {
-            if !owner.is(Traits::SYMBOL_TABLE) && body.entry_block(region).is_some() {
-                found.push(region);
-            }
-            let mut dominance = None;
-            for op in body.blocks(region).flat_map(|block| body.ops(block)).filter(|op| !op.regions().is_empty()) {
-                let dominance = dominance.get_or_insert_with(|| Dominance::new(body, region));
-                if op.block().is_some_and(|block| dominance.is_reachable(block))
-                    && DataLayout::stated_in(body.context(), op.attrs()).is_none()
-                {
-                    owners.push(op);
-                }
-            }
-        }
-    }
-    found
-}
+use crate::ir::{Block, Body, Builder, Dominance, Edge, NewOp, OpRef, Opcode, Region};
 
 /// Whether each edge of a region states the values that it passes. An unknown terminator's edges do not.
 pub(crate) fn has_known_edges(body: &Body, region: Region) -> bool {

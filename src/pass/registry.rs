@@ -1,6 +1,6 @@
 //! The passes that pipelines can name. Each is also a flag of the command line.
 
-use super::{Options, Pass, canonicalize, cse};
+use super::{Options, Pass, canonicalize, cse, inline, licm, sccp, strip, symbol_dce};
 use crate::ir::def::Registry;
 use crate::{Diagnostic, Result};
 
@@ -42,6 +42,11 @@ pub struct Passes(pub &'static [NamedPass]);
 const GENERAL: &[NamedPass] = &[
     NamedPass::new("canonicalize", "Fold constants and branches, and remove dead code", canonicalize::build).nestable(),
     NamedPass::new("cse", "Replace each op by an equal one that dominates it", cse::build).nestable(),
+    NamedPass::new("inline", "Put the code of small functions in place of their calls", inline::build),
+    NamedPass::new("loop-invariant-code-motion", "Move what never changes out of its loop", licm::build).nestable(),
+    NamedPass::new("sccp", "Find the values that are constant on every path that can run", sccp::build).nestable(),
+    NamedPass::new("strip-debuginfo", "Remove all locations and debug info", strip::build),
+    NamedPass::new("symbol-dce", "Remove the functions and globals that nothing can use", symbol_dce::build),
 ];
 
 pub(crate) fn all(registry: &Registry) -> impl Iterator<Item = &'static NamedPass> {

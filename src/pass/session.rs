@@ -56,20 +56,26 @@ impl Session {
         bodies.par_iter_mut().map(|body| self.selects(body).then(|| work(body))).collect()
     }
 
-    /// The same, but only for those that hold code. `work` also gets the layout, since a nested module has its own.
-    pub(crate) fn for_each_code<T: Send>(
+    /// Calls `work` on each top-level op that holds code, in parallel: a function, a nested module or a global with an
+    /// initializer. It also gets the layout, since a nested module has its own. The results are in the module's order.
+    pub fn for_each_code<T: Send>(
         &self,
-        bodies: &mut [Body],
-        layout: &DataLayout,
+        module: &mut Module,
         work: impl Fn(&mut Body, &DataLayout) -> T + Sync,
-    ) -> Vec<Option<T>> {
+    ) -> Vec<T> {
+        let layout = &DataLayout::of(module);
         let run = |body: &mut Body| {
             (self.selects(body) && body.root().blocks().next().is_some()).then(|| {
                 let own = DataLayout::stated_in(body.context(), body.root().attrs());
                 work(body, own.as_ref().unwrap_or(layout))
             })
         };
-        bodies.par_iter_mut().map(run).collect()
+        module.bodies.par_iter_mut().filter_map(run).collect()
+    }
+
+    /// Whether the pass stands directly in the module, and so may look and change across functions.
+    pub fn is_on_module(&self) -> bool {
+        self.anchor == Anchor::Module
     }
 
     /// Whether the pass is to run on this top-level op.

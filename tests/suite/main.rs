@@ -20,3 +20,6 @@ mod passes;
 mod shell;
 #[cfg(feature = "llvm")]
 mod tablegen;
+
+// What the sources in `passes::outside` find under `crate`.
+use rtranslate::{Diagnostic, Error, Result, analysis, ir, pass};

@@ -42,13 +42,18 @@ fn is_division(op: OpRef<'_>) -> bool {
 fn evaluator(op: OpRef<'_>) -> Option<Evaluator> {
     Some(match op.opcode() {
         _ if is_rounded_division(op) => |inputs| Some(rounded_division(inputs)),
-        Opcode::ArithTruncF if op.int_attr(key::ROUNDINGMODE).is_some_and(|mode| mode != TO_NEAREST_EVEN) => return None,
+        Opcode::ArithTruncF if op.int_attr(key::ROUNDINGMODE).is_some_and(|mode| mode != TO_NEAREST_EVEN) => {
+            return None;
+        }
         Opcode::ArithIndexCast => |it| Some(Some(bits::resize(&it.args[0], it.width, Sign::Signed))),
         Opcode::ArithIndexCastUI => |it| Some(Some(bits::resize(&it.args[0], it.width, Sign::Unsigned))),
         Opcode::ArithBitcast => |it| Some(Some(it.args[0].clone())),
         Opcode::ArithAddUIExtended => |it| match it.result {
             0 => Some(Some(bits::add(&it.args[0], &it.args[1]))),
-            _ => Some(Some(Int::new(1, integer::overflows(Opcode::Add, &it.args[0], &it.args[1], Sign::Unsigned).into()))),
+            _ => Some(Some(Int::new(
+                1,
+                integer::overflows(Opcode::Add, &it.args[0], &it.args[1], Sign::Unsigned).into(),
+            ))),
         },
         Opcode::ArithMulSIExtended => |inputs| Some(half_of_product(inputs, Sign::Signed)),
         Opcode::ArithMulUIExtended => |inputs| Some(half_of_product(inputs, Sign::Unsigned)),

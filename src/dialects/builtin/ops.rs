@@ -15,7 +15,7 @@ const FOREIGN: OpDef = {
 };
 
 ops! {
-    "builtin." as pub(crate) Opcode;
+    "builtin." as pub Opcode;
     Foreign "unregistered" = FOREIGN;
     Module "module" = op("->").format("{?@sym_name} {attributes} &0")
         .regions(1).is(Traits::SYMBOL_TABLE).is(Traits::ISOLATED)

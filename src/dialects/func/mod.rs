@@ -1,5 +1,6 @@
 //! The func dialect.
 
+mod inline;
 pub(crate) mod lower;
 mod passes;
 mod fold;
@@ -17,4 +18,4 @@ use crate::verify::VerifyParameter;
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute)).on(&Lower(Stage::Convert, lower::lower)).on(&Survey(lower::survey)).on(&Prepare(lower::prepare)).on(&passes::PASSES);
+static DIALECT: Dialect = Dialect::new("func", &[&ops::OPS]).implied().on(&VerifyParameter(promises::attribute)).on(&Lower(Stage::Convert, lower::lower)).on(&Survey(lower::survey)).on(&Prepare(lower::prepare)).on(&passes::PASSES).on(&inline::INLINE);

@@ -1,8 +1,8 @@
 //! What the ops do besides defining their results, and how their branches and constants are to be read.
 
-use crate::dialects::llvm::key;
 use super::enums;
 use crate::analysis::{self, Branch, Denotes, Effects, Flow, Literal, Return, Speculate};
+use crate::dialects::llvm::key;
 use crate::ir::{Attr, OpRef, Opcode, Str, Value};
 
 const UNORDERED: i64 = 1;

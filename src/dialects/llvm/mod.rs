@@ -1,5 +1,9 @@
 //! MLIR's LLVM dialect, and `rt`, which has the rest of LLVM.
 
+mod symbols;
+mod strip;
+mod known;
+pub(crate) mod inline;
 mod passes;
 pub(crate) mod fold;
 pub(crate) mod effects;
@@ -40,7 +44,7 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .on(&syntax::newer::RESPELL)
     .on(&syntax::newer::OMITTED)
     .on(&VerifyAttribute(verify::attributes::discardable))
-    .on(&VerifyParameter(verify::parameters::attribute)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&effects::DENOTES).on(&fold::EVALUATE).on(&passes::PASSES);
+    .on(&VerifyParameter(verify::parameters::attribute)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&effects::DENOTES).on(&fold::EVALUATE).on(&passes::PASSES).on(&known::COMPOSE).on(&symbols::BIND).on(&symbols::RENAMED).on(&inline::INLINE).on(&strip::STRIP);
 
 static RT: Dialect = Dialect::new("rt", &[&rt::OPS, &records::OPS]).on(&packing::PACKING).on(&VerifyAttribute(verify::attributes::discardable)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE);
 

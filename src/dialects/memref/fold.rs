@@ -1,13 +1,20 @@
 //! Folds.
 
+use super::key;
 use super::strided::{MemRef, View};
+use crate::analysis::{Compose, Known};
 use crate::analysis::{Effects, Literal, Speculate, scalar};
+use crate::ir::Attr;
 use crate::ir::{Body, DataLayout, Op, OpRef, Opcode, Type, Value};
 use crate::pass::{Fold, Folded, Rewrite, Simplifier, Simplify};
 
 pub(super) const ALLOCATES: Effects = Effects::computed(|op| match op.opcode() {
     Opcode::MemRefAlloca => Effects::NONE.allocating_on_stack(),
     _ => Effects::NONE.allocating(),
+});
+pub(super) const INITIAL_VALUE: Compose = Compose(|op, _| match op.attr(key::INITIAL_VALUE)? {
+    Attr::UNIT => Some(Known::Undef),
+    value => Known::of_literal(op.context(), Literal::Value(value), op.type_attr(key::TYPE)?),
 });
 pub(super) const DIM: Fold = Fold(dim);
 pub(super) const CAST: Fold = Fold(cast);
@@ -16,7 +23,8 @@ pub(super) const ACCESS: Simplify = Simplify(look_through_cast);
 pub(super) const COPY: Simplify = Simplify(drop_copy_to_itself);
 
 pub(super) const RANK: Fold = Fold(|op, _| {
-    let memref = ranked(op.body(), op.operands()[0]).or_else(|| ranked(op.body(), uncast(op.body(), op.operands()[0])?))?;
+    let memref =
+        ranked(op.body(), op.operands()[0]).or_else(|| ranked(op.body(), uncast(op.body(), op.operands()[0])?))?;
     Some(index(op, memref.rank() as i64))
 });
 

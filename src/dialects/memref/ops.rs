@@ -59,7 +59,7 @@ ops! {
     MemRefGlobal "global" = op("->").is(Traits::SYMBOL).with(&[
         NAME, optional(key::SYM_VISIBILITY, Kind::String), required(key::TYPE, Kind::Type),
         optional(key::INITIAL_VALUE, Kind::Any), unit(key::CONSTANT), ALIGNMENT,
-    ]).on(&syntax::GLOBAL).on(&Verify(verify::global));
+    ]).on(&syntax::GLOBAL).on(&Verify(verify::global)).on(&fold::INITIAL_VALUE);
     MemRefGetGlobal "get_global" = op("-> ranked").format("@name : %r {attrs}").pure()
         .with(&[required(key::NAME, Kind::Symbol)]).on(&Verify(verify::global_reference));
 }

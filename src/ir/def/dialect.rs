@@ -1,6 +1,6 @@
 //! Dialects, and the sets of them that contexts know.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -37,7 +37,9 @@ pub struct Dialect {
     pub(crate) flags: FlagSpelling,
     pub(crate) is_partial: bool,
     is_implied: bool,
-    hooks: Hooks<16>,
+    hooks: Hooks<32>,
+    /// The same with their types, since asking each for its own is a call, and most look-ups pass them all.
+    typed_hooks: OnceLock<Box<[(TypeId, &'static (dyn Any + Send + Sync))]>>,
     /// Built on first use, so that start-up does not pay for dialects that a file does not have.
     index: OnceLock<Index>,
 }
@@ -56,6 +58,7 @@ impl Dialect {
             is_partial: false,
             is_implied: false,
             hooks: Hooks::NONE,
+            typed_hooks: OnceLock::new(),
             index: OnceLock::new(),
         }
     }
@@ -114,7 +117,8 @@ impl Dialect {
     /// Its hook of a type.
     #[inline]
     pub fn hook<H: Any>(&self) -> Option<&'static H> {
-        self.hooks.find()
+        let typed = self.typed_hooks.get_or_init(|| self.hooks.iter().map(|hook| ((*hook).type_id(), hook)).collect());
+        typed.iter().find(|hook| hook.0 == TypeId::of::<H>())?.1.downcast_ref()
     }
 
     /// Its ops.

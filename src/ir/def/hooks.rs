@@ -20,6 +20,10 @@ impl<const N: usize> Hooks<N> {
         self
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &'static (dyn Any + Send + Sync)> {
+        self.0.iter().map_while(|&hook| hook)
+    }
+
     #[inline]
     pub(super) fn find<H: Any>(&self) -> Option<&'static H> {
         self.0.iter().map_while(|&hook| hook).find_map(|hook| (hook as &'static dyn Any).downcast_ref())

@@ -12,6 +12,8 @@ use crate::ir::{Attr, AttrData, Body, Context, Loc, LocData, Module, Op, OpRef, 
 struct Numbering<'a> {
     cx: &'a Context,
     first: usize,
+    /// Whether the nodes that were read get new numbers too.
+    renumbers: bool,
     /// The added nodes that have a number, in its order.
     met: Vec<Node>,
     numbers: FxHashMap<Node, Node>,
@@ -23,7 +25,7 @@ struct Numbering<'a> {
 
 impl Rewrite for Numbering<'_> {
     fn node(&mut self, node: Node) -> Node {
-        if !matches!(node.origin(), Origin::Added(_)) {
+        if !matches!((node.origin(), self.renumbers), (Origin::Added(_), _) | (Origin::Numbered, true)) {
             return node;
         }
         let next = Node((self.first + self.met.len()) as u32);
@@ -86,9 +88,19 @@ impl Numbering<'_> {
 }
 
 impl Module {
+    /// Removes the debug info that is the module's own: its location and its compile units. From then on it is written
+    /// with only the nodes that it still uses.
+    pub fn drop_own_debug_info(&mut self) {
+        for name in ["llvm.dbg.cu", "llvm.gcov"] {
+            self.set_named_metadata(name, &[]);
+        }
+        self.set_attr("rt.locations", None);
+        (self.loc, self.drops_unused_nodes) = (Loc::UNKNOWN, true);
+    }
+
     /// Whether [`Module::number_nodes`] may have anything to do.
     pub(crate) fn has_unnumbered_nodes(&self) -> bool {
-        self.context().nodes().has_additions()
+        self.drops_unused_nodes || self.context().nodes().has_additions()
     }
 
     /// Puts each added node that the module uses in its table. From then on only that table, and not the context, says
@@ -97,10 +109,14 @@ impl Module {
         if !self.has_unnumbered_nodes() {
             return;
         }
+        let renumbers = std::mem::take(&mut self.drops_unused_nodes);
+        if renumbers {
+            self.metadata = Arc::default();
+        }
         let (cx, first) = (self.context().clone(), self.metadata.len());
         let (met, numbers, attrs, locs) = Default::default();
         let mut numbering =
-            Numbering { cx: &cx, first, met, numbers, attrs, locs, next_identity: unused_identity(&cx) };
+            Numbering { cx: &cx, first, renumbers, met, numbers, attrs, locs, next_identity: unused_identity(&cx) };
         self.attrs = numbering.attr(self.attrs);
         for body in &mut self.bodies {
             numbering.body(body);

@@ -9,8 +9,9 @@ mod worklist;
 use rustc_hash::FxHashSet;
 
 use super::constants::Constants;
-use super::regions::{code_regions, erase_unreachable};
+use super::regions::erase_unreachable;
 use super::{Options, Pass, Session, Simplifier, Simplify};
+use crate::analysis::code_regions;
 use crate::ir::{Block, Body, DataLayout, Dominance, Module, Op, OpRef, Region};
 use crate::{Diagnostic, Error, Result};
 
@@ -137,8 +138,7 @@ impl Pass for Canonicalize {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        let layout = DataLayout::of(module);
-        let failures = session.for_each_code(&mut module.bodies, &layout, |body, layout| {
+        let failures = session.for_each_code(module, |body, layout| {
             let mut disturbed = FxHashSet::default();
             for _ in 0..self.max_iterations {
                 if self.iterate(body, layout, &mut disturbed) {
@@ -148,7 +148,7 @@ impl Pass for Canonicalize {
             let message = format!("canonicalize did not converge in {} iterations", self.max_iterations);
             self.must_converge.then(|| Diagnostic::error(message).at(body.root()))
         });
-        let errors: Vec<_> = failures.into_iter().flatten().flatten().collect();
+        let errors: Vec<_> = failures.into_iter().flatten().collect();
         if errors.is_empty() { Ok(()) } else { Err(Error::new(errors)) }
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that the passes keep the meaning of code. Each is seeded, so a failure repeats.
 
+mod analyses;
 #[cfg(feature = "llvm")]
 mod definedness;
 #[cfg(feature = "llvm")]
@@ -9,6 +10,7 @@ mod high;
 mod identities;
 #[cfg(feature = "llvm")]
 mod model;
+mod outside;
 #[cfg(feature = "llvm")]
 mod programs;
 pub mod random;

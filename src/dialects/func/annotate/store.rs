@@ -5,9 +5,7 @@ use super::catalog::{Value, memory_accesses};
 use crate::dialects::func::access::Access;
 use crate::dialects::llvm::function_attributes::{FUNCTION_ATTRIBUTES, Spelling};
 use crate::dialects::llvm::{enums, key};
-use crate::ir::{Attr, Body, Context, Function, Opcode, Type};
-
-const GENERAL: &str = "rt.attrs";
+use crate::ir::{Attr, Body, Context, Function, Key, Opcode, Type};
 
 /// The attributes that a file can set on an argument, and that MLIR has no `llvm.` name for.
 const ONLY_GENERAL: [&str; 4] = ["dead_on_return", "dead_on_unwind", "noext", "writable"];
@@ -23,8 +21,8 @@ pub(super) struct Store {
     arguments: Vec<Attr>,
 }
 
-fn property(name: &str) -> Option<(&'static str, Spelling)> {
-    FUNCTION_ATTRIBUTES.iter().find(|row| row.1 == name).map(|row| (row.0, row.2))
+fn property(name: &str) -> Option<(Key, Spelling)> {
+    FUNCTION_ATTRIBUTES.iter().find(|row| row.1 == name).map(|row| (Key::new(row.0), row.2))
 }
 
 /// The key of an attribute in `rt.attrs`.
@@ -37,8 +35,8 @@ fn general_key(name: &str) -> String {
 }
 
 /// The entries of a function's dictionary that may state an attribute.
-fn function_keys(name: &str) -> impl Iterator<Item = &'static str> {
-    let other = [("align", "alignment"), ("memory", "llvm.readnone")].into_iter().find(|row| row.0 == name);
+fn function_keys(name: &str) -> impl Iterator<Item = Key> {
+    let other = [("align", key::ALIGNMENT), ("memory", key::LLVM_READNONE)].into_iter().find(|row| row.0 == name);
     property(name).map(|row| row.0).into_iter().chain(other.map(|row| row.1))
 }
 
@@ -83,7 +81,7 @@ impl Store {
                     || self.passthrough().iter().any(|&item| self.is_item_for(item, name))
             }
         };
-        in_place || cx.entry(dict, GENERAL).is_some_and(|general| cx.entry(general, &general_key(name)).is_some())
+        in_place || cx.entry(dict, key::RT_ATTRS).is_some_and(|general| cx.entry(general, &general_key(name)).is_some())
     }
 
     /// Whether the function's `memory` attribute, if it has one, lets it write through its arguments.
@@ -120,9 +118,12 @@ impl Store {
     }
 
     fn with_general(&self, dict: Attr, name: &str, value: Option<Attr>) -> Attr {
-        let general =
-            self.cx.with_entry(self.cx.entry(dict, GENERAL).unwrap_or(Attr::EMPTY_DICT), &general_key(name), value);
-        self.cx.with_entry(dict, GENERAL, Some(general).filter(|&general| general != Attr::EMPTY_DICT))
+        let general = self.cx.with_entry(
+            self.cx.entry(dict, key::RT_ATTRS).unwrap_or(Attr::EMPTY_DICT),
+            &general_key(name),
+            value,
+        );
+        self.cx.with_entry(dict, key::RT_ATTRS, Some(general).filter(|&general| general != Attr::EMPTY_DICT))
     }
 
     fn argument_with(&self, dict: Attr, name: &str, value: &Value) -> Attr {
@@ -136,11 +137,11 @@ impl Store {
         }
     }
 
-    fn as_property(&self, name: &str, value: &Value) -> Option<(&'static str, Attr)> {
+    fn as_property(&self, name: &str, value: &Value) -> Option<(Key, Attr)> {
         let cx = &self.cx;
         let text = match *value {
             Value::Number(bytes) => {
-                return (name == "align").then(|| ("alignment", cx.int_attr(Type::I64, bytes as i64)));
+                return (name == "align").then(|| (key::ALIGNMENT, cx.int_attr(Type::I64, bytes as i64)));
             }
             Value::Text(ref text) => text.as_str(),
             _ => "",
@@ -157,7 +158,7 @@ impl Store {
         Some((key, value))
     }
 
-    fn as_passthrough(&self, name: &str, value: &Value) -> (&'static str, Attr) {
+    fn as_passthrough(&self, name: &str, value: &Value) -> (Key, Attr) {
         let cx = &self.cx;
         let pair = |text: &str| cx.array_attr([cx.string_attr(name), cx.string_attr(text)]);
         let item = match value {
@@ -165,6 +166,6 @@ impl Store {
             Value::Text(text) if !text.is_empty() => pair(text),
             _ => cx.string_attr(name),
         };
-        ("passthrough", cx.array_attr(self.passthrough().iter().copied().chain([item])))
+        (key::PASSTHROUGH, cx.array_attr(self.passthrough().iter().copied().chain([item])))
     }
 }

@@ -1,10 +1,10 @@
 //! Members of structs and arrays, and lanes of vectors.
 
-use crate::dialects::llvm::key;
 use super::lanes::{self, lane_count};
 use super::{integer, is_poison, producer};
 use crate::analysis::bits::Sign;
 use crate::analysis::{Lanes, Literal, literal, scalar};
+use crate::dialects::llvm::key;
 use crate::ir::{Attr, AttrData, Context, Int, OpRef, Opcode, Type, TypeData};
 use crate::pass::{Folded, Rewrite};
 

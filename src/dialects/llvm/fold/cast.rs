@@ -2,16 +2,16 @@
 
 use smallvec::SmallVec;
 
-use crate::dialects::llvm::key;
 use super::lanes::{self, lane_count};
 use super::{Like, producer};
 use crate::analysis::bits::{self, Sign};
 use crate::analysis::literal::MAX_BITS;
 use crate::analysis::{Lanes, Literal, scalar};
 use crate::dialects::llvm::DYNAMIC_INDEX;
+use crate::dialects::llvm::key;
 use crate::ir::def::Traits;
-use crate::pass::{Folded, Rewrite};
 use crate::ir::{DataLayout, Flags, Gep, GepIndex, Int, OpRef, Opcode, Type, TypeData};
+use crate::pass::{Folded, Rewrite};
 
 /// MLIR keeps a static index in this many bits.
 const STATIC_INDEX_BITS: u32 = 29;
@@ -42,7 +42,8 @@ fn pointer_pair(inner: OpRef<'_>, outer: OpRef<'_>, layout: &DataLayout) -> Opti
     let (cx, source) = (inner.context(), inner.operands()[0]);
     let (from, middle, to) = (inner.operand_type(0), inner.result_type(), outer.result_type());
     let bits = |ty: Type| layout.bits(cx.scalar_type(ty));
-    let is_integral = matches!(*cx.type_data(cx.scalar_type(middle)), TypeData::Ptr(space) if layout.is_integral(space));
+    let is_integral =
+        matches!(*cx.type_data(cx.scalar_type(middle)), TypeData::Ptr(space) if layout.is_integral(space));
     match (inner.opcode(), outer.opcode()) {
         _ if bits(middle) < bits(from) => None,
         (Opcode::IntToPtr, Opcode::PtrToInt) if is_integral && from == to => Some(source.into()),
@@ -126,7 +127,8 @@ pub(super) fn gep(gep: Gep<'_>) -> Option<Folded> {
         return Some(gep.base().into());
     }
     (operands.len() < gep.operands().len()).then(|| {
-        let attrs = cx.with_entry(gep.attrs(), key::RAW_CONSTANT_INDICES, Some(cx.dense_array_attr(Type::I32, numbers)));
+        let attrs =
+            cx.with_entry(gep.attrs(), key::RAW_CONSTANT_INDICES, Some(cx.dense_array_attr(Type::I32, numbers)));
         Rewrite::of(*gep).operands(&operands).attrs(attrs).into()
     })
 }

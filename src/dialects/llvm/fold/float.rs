@@ -8,11 +8,11 @@ use std::cmp::Ordering;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Status};
 
-use crate::dialects::llvm::key;
 use super::{Like, Scalar};
 use crate::analysis::bits::{self, Sign};
 use crate::analysis::{self, Lane};
 use crate::dialects::llvm::enums;
+use crate::dialects::llvm::key;
 use crate::ir::{Flags, FloatKind, Int, Opcode, Type};
 use crate::pass::Folded;
 
@@ -114,7 +114,9 @@ pub(super) fn identity(op: Like<'_>) -> Option<Folded> {
     let &[lhs, rhs] = op.operands() else { return None };
     let is_neutral = |value| {
         let lane = Scalar { op: *op, opcode: op.opcode(), width: 0 };
-        let Some(number) = analysis::scalar(op.body(), value).and_then(|bits| operand(lane, &bits)) else { return false };
+        let Some(number) = analysis::scalar(op.body(), value).and_then(|bits| operand(lane, &bits)) else {
+            return false;
+        };
         match op.opcode() {
             Opcode::FAdd => number.is_neg_zero(),
             Opcode::FSub => number.is_pos_zero(),

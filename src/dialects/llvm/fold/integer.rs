@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 
 use awint::Bits;
 
-use crate::dialects::llvm::key;
 use super::Scalar;
 use crate::analysis::Lane;
 use crate::analysis::bits::Sign::{self, Signed, Unsigned};
 use crate::analysis::bits::{self, changed, combined};
 use crate::dialects::llvm::enums;
+use crate::dialects::llvm::key;
 use crate::ir::{Attr, Flags, Int, OpRef, Opcode};
 
 /// Computes a lane of an op's result from that lane of each operand.

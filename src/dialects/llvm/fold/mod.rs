@@ -13,8 +13,8 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use crate::dialects::llvm::key;
 use crate::analysis::{Lane, Lanes, Literal, scalar};
+use crate::dialects::llvm::key;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, Context, DataLayout, Gep, OpRef, Opcode, Value};
 use crate::pass::{Evaluate, Fold, Folded, Inputs, Materialize};
@@ -150,7 +150,7 @@ fn evaluate_vector(op: OpRef<'_>, layout: &DataLayout) -> Option<Lanes> {
 }
 
 /// Whether an attribute gives the op another meaning than its opcode's; see `docs/format.md`.
-fn is_marked(op: OpRef<'_>) -> bool {
+pub(super) fn is_marked(op: OpRef<'_>) -> bool {
     match op.opcode() {
         Opcode::Gep => op.has_attr(key::RT_INRANGE) || op.has_attr(key::RT_SPLAT_INDICES),
         Opcode::PtrToInt => op.has_attr(key::RT_PTRTOADDR),

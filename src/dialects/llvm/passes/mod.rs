@@ -4,6 +4,7 @@ mod mem2reg;
 mod slots;
 mod sroa;
 
+pub(super) use self::slots::gep_offset;
 use super::fold::constant_op;
 use crate::analysis::Literal;
 use crate::ir::{Attr, Body, Context, Int, OpRef, Opcode, Type, Value};

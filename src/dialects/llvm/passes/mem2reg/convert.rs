@@ -1,9 +1,9 @@
 //! Loading and storing one type at the start of a slot that holds another.
 
-use crate::dialects::llvm::key;
 use super::Promoter;
 use super::held::gcd;
 use crate::analysis::Literal;
+use crate::dialects::llvm::key;
 use crate::ir::{Builder, Flags, Int, NewOp, Op, Opcode, Type, Value};
 use crate::pass::Leaf;
 

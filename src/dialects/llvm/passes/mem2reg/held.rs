@@ -4,10 +4,10 @@
 //! A cell of the chosen type loses nothing if each write covers it whole, and if either each write gives all its bytes
 //! the same fate or each read takes them all together.
 
-use crate::dialects::llvm::key;
 use super::Promoter;
-use crate::ir::{FloatKind, Type, TypeData, limits};
+use crate::dialects::llvm::key;
 use crate::dialects::llvm::passes::slots::{self, Kind, Slot};
+use crate::ir::{FloatKind, Type, TypeData, limits};
 
 /// LLVM makes poor code of a longer vector.
 const MAX_LANES: u32 = 64;

@@ -10,6 +10,7 @@ mod transfers;
 use self::frontier::Frontiers;
 use super::slots::{self, Slot};
 use crate::Result;
+use crate::analysis::code_regions;
 use crate::ir::{Body, DataLayout, Dominance, Module, Op, Region};
 use crate::pass::Constants;
 use crate::pass::{Options, Pass, Session, regions};
@@ -31,10 +32,9 @@ impl Pass for Mem2Reg {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        let layout = &DataLayout::of(module);
-        session.for_each_code(&mut module.bodies, layout, |body, layout| {
+        session.for_each_code(module, |body, layout| {
             let mut promoter = Promoter { body, layout, constants: Constants::default() };
-            for region in regions::code_regions(promoter.body) {
+            for region in code_regions(promoter.body) {
                 self.promote_all(&mut promoter, region);
             }
         });

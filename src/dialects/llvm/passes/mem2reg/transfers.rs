@@ -1,11 +1,11 @@
 //! A `memset` or a copy of a whole slot, as a plain store or load.
 
-use crate::dialects::llvm::key;
 use super::Promoter;
+use crate::analysis;
+use crate::dialects::llvm::key;
+use crate::dialects::llvm::passes::slots::{self, Access, Kind, Slot, Transfer};
 use crate::ir::{Builder, Flags, Int, Op, Opcode, Type, Value};
 use crate::pass::Leaf;
-use crate::analysis;
-use crate::dialects::llvm::passes::slots::{self, Access, Kind, Slot, Transfer};
 
 impl Promoter<'_> {
     /// A value has no padding, so a copy of one would lose whatever a union keeps there.

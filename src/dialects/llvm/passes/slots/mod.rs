@@ -8,13 +8,13 @@ use std::ops::Range;
 
 pub(super) use self::members::{Member, is_aggregate, is_dense, leaves};
 pub(super) use self::transfer::{Transfer, alignment_attr};
-use crate::dialects::llvm::key;
-use crate::pass::Constants;
 use crate::analysis;
+use crate::dialects::llvm::key;
 use crate::ir::def::Traits;
 use crate::ir::{
     Alloca, Body, DataLayout, Gep, GepIndex, Load, Op, OpRef, Opcode, Region, Store, Type, TypeData, Value,
 };
+use crate::pass::Constants;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -167,7 +167,7 @@ fn derived_pointer(
     }
 }
 
-fn gep_offset(gep: Gep<'_>, layout: &DataLayout) -> Option<i64> {
+pub(crate) fn gep_offset(gep: Gep<'_>, layout: &DataLayout) -> Option<i64> {
     let cx = gep.context();
     // The first index steps through an array of the element type.
     let (mut indexed, mut total) = (None, 0i64);

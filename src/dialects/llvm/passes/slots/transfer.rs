@@ -1,8 +1,8 @@
 //! `memset`, `memcpy` and `memmove`.
 
+use crate::analysis;
 use crate::dialects::llvm::key;
 use crate::ir::{Attr, Context, OpRef, Opcode, Type};
-use crate::analysis;
 
 /// One that is not volatile and has a constant length. Operand 0 is its target, and operand 1 its source or byte.
 #[derive(Clone, Copy, Debug)]

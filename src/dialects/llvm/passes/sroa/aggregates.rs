@@ -1,11 +1,11 @@
 //! Turning the load or store of a whole struct or array into one for each member, where it is in the way of a cut.
 
-use crate::dialects::llvm::key;
 use super::rewrite::alignment_at;
 use super::{Splitter, partition};
+use crate::dialects::llvm::key;
+use crate::dialects::llvm::passes::slots::{self, Access, Member, Slot};
 use crate::ir::{Attr, Builder, NewOp, Opcode, Type, Value};
 use crate::pass::Leaf;
-use crate::dialects::llvm::passes::slots::{self, Access, Member, Slot};
 
 impl Splitter<'_> {
     /// Returns whether anything changed.

@@ -10,10 +10,11 @@ use rustc_hash::FxHashSet;
 
 use super::slots::{self, Access, Slot};
 use crate::Result;
+use crate::analysis::code_regions;
 use crate::dialects::llvm::key;
 use crate::ir::{Alloca, Body, DataLayout, Module, Op};
 use crate::pass::Constants;
-use crate::pass::{Options, Pass, Session, regions};
+use crate::pass::{Options, Pass, Session};
 
 /// Splitting a slot splits the copies to and from it, and so perhaps the slots at their other ends, which can go on to
 /// multiply the code. A body gets this many steps for each of its ops, and the slots that are left then stay whole.
@@ -31,8 +32,7 @@ impl Pass for Sroa {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
-        let layout = &DataLayout::of(module);
-        session.for_each_code(&mut module.bodies, layout, |body, layout| Splitter::new(body, layout).run());
+        session.for_each_code(module, |body, layout| Splitter::new(body, layout).run());
         Ok(())
     }
 }
@@ -54,7 +54,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn run(mut self) {
-        for region in regions::code_regions(self.body) {
+        for region in code_regions(self.body) {
             for alloca in slots::allocas(self.body, region) {
                 self.enqueue(alloca);
             }

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use crate::ir::{Context, DataLayout, Type, TypeData};
 use crate::dialects::llvm::passes::slots::{self, Access, Kind, Slot};
+use crate::ir::{Context, DataLayout, Type, TypeData};
 
 pub(super) struct Piece {
     pub bytes: Range<u64>,

@@ -174,17 +174,20 @@ fn conversions() -> Vec<Conversion> {
 }
 
 /// The conversions of `half` and `bfloat` that are wanted.
-pub(super) fn float_conversions(triple: &str, wanted: &[&str]) -> String {
+pub(super) fn float_conversions(triple: &str, features: &str, wanted: &[&str]) -> String {
     let may_be_one = |name: &&str| name.starts_with("__") && (name.contains("hf") || name.contains("bf"));
     let is_served = FAMILIES.contains(&&*triple::family(triple));
     if !is_served || triple.contains("-apple-") || !wanted.iter().any(may_be_one) {
         return String::new();
     }
+    let attributes = if features.is_empty() { String::new() } else { format!("\"target-features\"=\"{features}\"") };
     let mut text = String::new();
     // Each calls only those before it.
     for Conversion { name, from, to, body } in conversions().iter().rev() {
         if wanted.contains(&name.as_str()) || text.contains(&format!("@{name}(")) {
-            text += &format!("define weak hidden {to} @{name}({from} %x) nounwind {{\n{body}\nret {to} %result\n}}\n");
+            text += &format!(
+                "define weak hidden {to} @{name}({from} %x) nounwind {attributes} {{\n{body}\nret {to} %result\n}}\n"
+            );
         }
     }
     text

@@ -1,5 +1,6 @@
 //! The objects of one program.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::fs;
 use std::io::Read;
@@ -11,9 +12,13 @@ use object::read::archive::ArchiveFile;
 
 use super::builtins;
 use super::inventory::Inventory;
+use crate::llvm::native::adopt::{FEATURES, attribute};
+use crate::llvm::native::implied::definitions;
 use crate::llvm::native::{Compiler, Session};
 use crate::llvm::read;
 use crate::{Diagnostic, Result, Source};
+
+const ABI_FEATURES: [&str; 3] = ["+sse2", "+soft-float", "-fp-armv8"];
 
 /// Compiled code on its way to a linker or into this process.
 #[derive(Default)]
@@ -24,6 +29,8 @@ pub(crate) struct Code {
     pub has_trampolines: bool,
     /// Whether objects of ours, and not only another compiler's, call [`builtins::EXTEND_BFLOAT`].
     extends_bfloat: bool,
+    /// Those of its functions' features that decide where a float is passed.
+    abi_features: BTreeSet<&'static str>,
 }
 
 /// The objects in a file: the file itself, or the members of an archive.
@@ -64,7 +71,11 @@ impl Code {
     pub(crate) fn for_module(module: &Module<'_>) -> Self {
         let intrinsic = module.get_function("llvm.init.trampoline");
         let has_trampolines = intrinsic.is_some_and(|function| function.as_global_value().get_first_use().is_some());
-        Self { has_trampolines, ..Self::default() }
+        let mut abi_features = BTreeSet::new();
+        for features in definitions(module).filter_map(|function| attribute(function, FEATURES)) {
+            abi_features.extend(ABI_FEATURES.iter().filter(|known| features.split(',').any(|it| it == **known)));
+        }
+        Self { has_trampolines, abi_features, ..Self::default() }
     }
 
     /// Adds an object of ours. The symbols of one for Windows or WebAssembly stay unknown.
@@ -141,7 +152,8 @@ impl Code {
     pub(crate) fn add_builtins(&mut self, compiler: &Compiler<'_>) -> Result<()> {
         let undefined = self.symbols.undefined().map(|(name, _)| name);
         let wanted: Vec<_> = undefined.filter(|&name| self.extends_bfloat || name != builtins::EXTEND_BFLOAT).collect();
-        self.add_ir(&builtins::float_conversions(super::triple(compiler), &wanted), compiler)
+        let features = Vec::from_iter(self.abi_features.iter().copied()).join(",");
+        self.add_ir(&builtins::float_conversions(super::triple(compiler), &features, &wanted), compiler)
     }
 
     /// Adds what a linker would take from the C library's start-up files.

@@ -24,6 +24,7 @@ pub struct Config {
     /// An option has chosen `index`, so no module can.
     is_index_fixed: bool,
     pub(super) switches: Vec<&'static str>,
+    pub(super) numbers: Vec<(&'static str, u32)>,
 }
 
 /// The width that `dlti.dl_spec` gives `index`.
@@ -46,6 +47,7 @@ impl Config {
             module_attrs: module.attrs,
             is_index_fixed: fixed_width.is_some(),
             switches: Vec::new(),
+            numbers: Vec::new(),
         }
     }
 
@@ -70,6 +72,11 @@ impl Config {
     /// Whether the pass has a boolean option switched on.
     pub fn is_on(&self, option: &str) -> bool {
         self.switches.contains(&option)
+    }
+
+    /// The value of an option that is a number, if it was given.
+    pub fn number(&self, option: &str) -> Option<u32> {
+        self.numbers.iter().find(|given| given.0 == option).map(|given| given.1)
     }
 
     /// The first part of the triple, such as `x86_64` or `nvptx64`.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hints::one_for_each_remedy;
 use super::needed::is_legal;
 use super::rewriter::Work;
 use super::symbols::{self, NewSymbols};
@@ -34,7 +35,8 @@ impl Plan {
 
     /// Lowers the top-level ops that `selects` accepts, and adds the symbols that they then need.
     pub(super) fn run(&self, module: &mut Module, config: &Config, selects: Selects<'_>) -> Result<()> {
-        self.run_in_table(&mut module.bodies, config, selects).map_err(|problems| module.error(problems))
+        self.run_in_table(&mut module.bodies, config, selects)
+            .map_err(|problems| module.error(one_for_each_remedy(problems)))
     }
 
     fn run_in_table(

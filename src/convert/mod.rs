@@ -89,5 +89,5 @@ fn refuse(
 ) -> Result<()> {
     let first = |body: &Body| body.walk().find(|&op| is_refused(op)).map(|op| explain(op).at(op));
     let problems: Vec<_> = module.bodies.par_iter().filter_map(first).collect();
-    if problems.is_empty() { Ok(()) } else { Err(module.error(problems)) }
+    if problems.is_empty() { Ok(()) } else { Err(module.error(hints::one_for_each_remedy(problems))) }
 }

@@ -19,11 +19,12 @@ pub struct Conversion {
     plan: Option<Plan>,
     index_width: Option<u32>,
     switches: Vec<&'static str>,
+    numbers: Vec<(&'static str, u32)>,
 }
 
 impl Conversion {
     fn new(plan: Option<Plan>) -> Self {
-        Self { name: "", plan, index_width: None, switches: Vec::new() }
+        Self { name: "", plan, index_width: None, switches: Vec::new(), numbers: Vec::new() }
     }
 
     /// A pass that applies to each op the hook, if any, that `choose` gives for it. That need not be the op's own.
@@ -67,6 +68,12 @@ impl Conversion {
         self
     }
 
+    /// Reads an option that is a number, which [`Config::number`] then tells.
+    pub fn counting(mut self, options: &mut Options<'_>, option: &'static str) -> Result<Self> {
+        self.numbers.extend(options.number(option)?.map(|number| (option, number)));
+        Ok(self)
+    }
+
     /// Finishes the pass. Each of `known` is [`INDEX_WIDTH`] or a boolean option, which [`Config::is_on`] then tells.
     pub fn reading(mut self, options: &mut Options<'_>, known: &[&'static str]) -> Result<Box<dyn Pass>> {
         self.name = options.pass_name();
@@ -93,6 +100,7 @@ impl Pass for Conversion {
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         let mut config = Config::new(module, self.index_width, Some(session.index_width(module)));
         config.switches.clone_from(&self.switches);
+        config.numbers.clone_from(&self.numbers);
         match &self.plan {
             Some(plan) => plan.run(module, &config, &|body| session.selects(body)),
             None => super::lower_all(module, &config, Stage::Convert),

@@ -1,6 +1,8 @@
 //! How `mlir-opt` removes the ops that we do not take.
 
-const BUFFERIZE: &str = "--one-shot-bufferize=bufferize-function-boundaries";
+/// Takes tensors, linalg and sparse encodings down to loops over buffers, in one run.
+const TO_LOOPS: &str = "--convert-elementwise-to-linalg --linalg-generalize-named-ops \
+    --sparsification-and-bufferization --sparse-storage-specifier-to-llvm --convert-linalg-to-loops";
 
 /// The start of an op's name, and the `mlir-opt` flags that remove it. The first match counts.
 const REMOVED_BY: &[(&str, &str)] = &[
@@ -10,24 +12,18 @@ const REMOVED_BY: &[(&str, &str)] = &[
     ("async.", "--async-to-async-runtime --convert-async-to-llvm"),
     ("bufferization.dealloc", "--bufferization-lower-deallocations"),
     ("bufferization.clone", "--convert-bufferization-to-memref"),
-    ("bufferization.", BUFFERIZE),
+    ("bufferization.", TO_LOOPS),
     ("complex.", "--convert-complex-to-standard --convert-complex-to-llvm"),
     ("gpu.", "--gpu-module-to-binary --gpu-to-llvm"),
     ("index.", "--convert-index-to-llvm"),
-    ("linalg.", "--convert-linalg-to-loops"),
+    ("linalg.", TO_LOOPS),
     ("math.", "--convert-math-to-llvm"),
-    ("memref.collapse_shape", "--expand-strided-metadata --lower-affine"),
-    ("memref.expand_shape", "--expand-strided-metadata --lower-affine"),
-    ("memref.realloc", "--expand-realloc"),
-    ("memref.dma_", ""),
-    ("memref.", "--finalize-memref-to-llvm"),
     ("nvgpu.", "--convert-nvgpu-to-nvvm"),
     ("quant.", "--lower-quant-ops"),
-    ("scf.", "--convert-scf-to-cf"),
     ("shape.", "--convert-shape-to-std"),
-    ("sparse_tensor.", "--sparsifier"),
+    ("sparse_tensor.", TO_LOOPS),
     ("spirv.", "--convert-spirv-to-llvm"),
-    ("tensor.", BUFFERIZE),
+    ("tensor.", TO_LOOPS),
     ("tosa.", "--tosa-to-linalg-pipeline"),
     ("ub.", "--convert-ub-to-llvm"),
     ("vector.transfer_", "--convert-vector-to-scf --convert-vector-to-llvm"),
@@ -36,5 +32,5 @@ const REMOVED_BY: &[(&str, &str)] = &[
 
 /// The flags with which `mlir-opt` removes an op, if there are any.
 pub(crate) fn flags_that_remove(op_name: &str) -> Option<&'static str> {
-    REMOVED_BY.iter().find(|row| op_name.starts_with(row.0)).map(|row| row.1).filter(|flags| !flags.is_empty())
+    REMOVED_BY.iter().find(|row| op_name.starts_with(row.0)).map(|row| row.1)
 }

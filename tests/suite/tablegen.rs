@@ -27,7 +27,9 @@ dialects! {
     cf in ["Dialect/ControlFlow/IR/ControlFlowOps.td"];
     func in ["Dialect/Func/IR/FuncOps.td"];
     llvm in ["Dialect/LLVMIR/LLVMOps.td", "Dialect/LLVMIR/LLVMIntrinsicOps.td"];
+    memref in ["Dialect/MemRef/IR/MemRefOps.td"] without ["dma_"];
     nvvm in ["Dialect/LLVMIR/NVVMOps.td"];
+    scf in ["Dialect/SCF/IR/SCFOps.td"];
     omp in ["Dialect/OpenMP/OpenMPOps.td"];
 }
 

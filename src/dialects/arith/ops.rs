@@ -1,15 +1,15 @@
 //! The arith dialect.
 
 use super::lower;
+use super::{key, syntax, verify};
+use crate::analysis::Flow;
 use crate::convert::{Lower, Stage};
 use crate::dialects::llvm::effects::SELECT;
-use crate::analysis::Flow;
-use super::{key, syntax, verify};
 use crate::dialects::llvm::enums;
-use crate::ir::def::{op, optional, required, ops, enumerations};
-use crate::verify::{Verify};
+use crate::ir::def::{Kind, OpDef, Property, Traits};
+use crate::ir::def::{enumerations, op, ops, optional, required};
 use crate::ir::{Flags, Opcode};
-use crate::ir::def::{Kind, Traits, Property, OpDef};
+use crate::verify::Verify;
 
 enumerations! {
     // The numbers are those of `llvm.fcmp`.

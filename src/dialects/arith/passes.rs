@@ -24,14 +24,19 @@ fn computes_with(op: OpRef<'_>, is_chosen: impl Fn(FloatKind) -> bool) -> bool {
     let (cx, mut types) = (op.context(), op.types_of(op.operands()).chain(op.types_of(op.results())));
     op.opcode().dialect() == "arith"
         && !matches!(op.opcode(), Opcode::ArithConstant | Opcode::ArithSelect | Opcode::ArithBitcast)
-        && types.any(|ty| !matches!(cx.type_data(ty), TypeData::Tensor { .. }) && cx.float_kind(cx.scalar_type(ty)).is_some_and(&is_chosen))
+        && types.any(|ty| {
+            !matches!(cx.type_data(ty), TypeData::Tensor { .. })
+                && cx.float_kind(cx.scalar_type(ty)).is_some_and(&is_chosen)
+        })
 }
 
 fn expand(options: &mut Options<'_>) -> Result<Box<dyn Pass>> {
     let mut kinds = Vec::new();
-    for (option, kind) in
-        [("include-bf16", FloatKind::BF16), ("include-f4e2m1", FloatKind::F4E2M1FN), ("include-f8e8m0", FloatKind::F8E8M0FNU)]
-    {
+    for (option, kind) in [
+        ("include-bf16", FloatKind::BF16),
+        ("include-f4e2m1", FloatKind::F4E2M1FN),
+        ("include-f8e8m0", FloatKind::F8E8M0FNU),
+    ] {
         kinds.extend((options.flag(option)? == Some(true)).then_some(kind));
     }
     let is_chosen = move |op: OpRef<'_>| match op.opcode() {

@@ -1,7 +1,7 @@
 //! `arith.constant` and `arith.select`.
 
 use super::key;
-use crate::ir::{Type};
+use crate::ir::Type;
 use crate::text::{Draft, Fits, Parsed, Parser, Pending, Printer, Syntax, have_types};
 
 pub(crate) const CONSTANT: Syntax = Syntax { parse: parse_constant, print: print_constant };

@@ -1,9 +1,9 @@
 //! The rules of constants, casts and the select. The table states those of the other ops.
 
 use super::key;
+use crate::ir::def::Class;
+use crate::ir::{Attr, OpRef, Opcode, Signedness, Type, TypeData};
 use crate::verify::{Check, Verifier, ensure, fail};
-use crate::ir::{Attr, Opcode, OpRef, Signedness, Type, TypeData};
-use crate::ir::def::{Class};
 
 pub(super) fn constant<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
     let (value, ty) = (op.attr(key::VALUE).unwrap_or(Attr::UNIT), op.result_type());
@@ -34,9 +34,7 @@ pub(super) fn cast<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
     let [old_width, new_width] = [old, new].map(|ty| verifier.cx.scalar_width(ty));
     let has_bits = |ty| is_signless_int(verifier, ty) || verifier.cx.float_kind(ty).is_some();
     let is_compatible = match op.opcode() {
-        Opcode::ArithExtSI | Opcode::ArithExtUI | Opcode::ArithExtF | Opcode::ArithScalingExtF => {
-            old_width < new_width
-        }
+        Opcode::ArithExtSI | Opcode::ArithExtUI | Opcode::ArithExtF | Opcode::ArithScalingExtF => old_width < new_width,
         Opcode::ArithTruncI | Opcode::ArithTruncF | Opcode::ArithScalingTruncF => old_width > new_width,
         Opcode::ArithIndexCast | Opcode::ArithIndexCastUI => {
             old == Type::INDEX && is_signless_int(verifier, new) || new == Type::INDEX && is_signless_int(verifier, old)

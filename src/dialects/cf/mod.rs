@@ -1,14 +1,14 @@
 //! The cf dialect.
 
-mod lower;
 mod fold;
 pub(crate) mod key;
+mod lower;
 mod ops;
 mod syntax;
 
 use crate::convert::{Conversion, INDEX_WIDTH, Lower, Stage};
-use crate::pass::{NamedPass, Passes};
 use crate::ir::def::Dialect;
+use crate::pass::{NamedPass, Passes};
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 

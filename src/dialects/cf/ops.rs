@@ -1,16 +1,16 @@
 //! The cf dialect.
 
-use super::lower;
-use crate::convert::{Lower, Stage};
-use crate::analysis::Effects;
 use super::fold;
+use super::lower;
 use super::{key, syntax};
+use crate::analysis::Effects;
+use crate::convert::{Lower, Stage};
 use crate::dialects::llvm::ops::BRANCH_WEIGHTS;
-use crate::ir::def::{op, optional, required, ops};
+use crate::ir::Opcode;
 use crate::ir::def::Count::{AtLeast, Exactly};
-use crate::verify::{Verify, branch_weights, switch_cases};
-use crate::ir::{Opcode};
 use crate::ir::def::{Kind, Traits};
+use crate::ir::def::{op, ops, optional, required};
+use crate::verify::{Verify, branch_weights, switch_cases};
 
 ops! {
     "cf." as pub(crate) Opcode;

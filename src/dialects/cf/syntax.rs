@@ -1,10 +1,10 @@
 //! `cf.switch`.
 
-use smallvec::{SmallVec};
+use smallvec::SmallVec;
 
 use super::key;
 use crate::dialects::llvm::syntax::branches::{print_cases, take_case_values};
-use crate::ir::{Signedness};
+use crate::ir::Signedness;
 use crate::text::{Draft, Fits, Parsed, Parser, Pending, Printer, Syntax};
 
 pub(crate) const SWITCH: Syntax = Syntax { parse: parse_switch, print: print_switch };

@@ -1,13 +1,13 @@
 //! The func dialect.
 
-use crate::analysis::Return;
 use super::fold;
 use super::{key, promises, syntax, verify};
+use crate::analysis::Return;
 use crate::dialects::llvm::ops::{ARG_ATTRS, NAME, RES_ATTRS};
-use crate::ir::def::{op, optional, required, unit, ops, Count};
-use crate::verify::{Verify, VerifyAfterRegions};
-use crate::ir::{Opcode};
+use crate::ir::Opcode;
+use crate::ir::def::{Count, op, ops, optional, required, unit};
 use crate::ir::def::{Kind, Traits};
+use crate::verify::{Verify, VerifyAfterRegions};
 
 ops! {
     "func." as pub(crate) Opcode;

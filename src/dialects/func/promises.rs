@@ -1,13 +1,13 @@
 //! Holds a `func.func` to what `readonly` and `writeonly` say about its memref arguments.
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::access::Access;
 use super::key;
-use crate::analysis::hands_on;
-use crate::verify::{Check, Verdict, Verifier, ParameterAttribute, fail, require, op_error};
-use crate::ir::{Attr, Opcode, OpRef, Str, Value};
-use crate::{Diagnostic};
+use crate::Diagnostic;
+use crate::analysis::{Effect, Effects, hands_on};
+use crate::ir::{Attr, OpRef, Opcode, Str, Value};
+use crate::verify::{Check, ParameterAttribute, Verdict, Verifier, fail, op_error, require};
 
 /// What is known about the buffer that a value refers to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,12 +23,16 @@ fn origins(function: OpRef<'_>, params: &[Value], promises: &[Access], promise: 
     let mut becomes = FxHashMap::<Value, Vec<Value>>::default();
     let mut pending = FxHashMap::default();
     let mut flows = Vec::new();
-    function.walk().for_each(|op| _ = hands_on(op, |from, to| flows.push((from, to))));
+    for op in function.walk() {
+        hands_on(op, |from, to| flows.push((from, to)));
+    }
     for &(from, to) in &flows {
         becomes.entry(from).or_default().push(to);
         pending.insert(from, Origin::Other);
     }
-    flows.iter().for_each(|(_, to)| _ = pending.remove(to));
+    for (_, to) in &flows {
+        pending.remove(to);
+    }
     let promising = params.iter().zip(promises).enumerate().filter(|(_, (_, made))| made.contains(promise));
     pending.extend(promising.map(|(position, (&param, _))| (param, Origin::Argument(position))));
 
@@ -44,38 +48,25 @@ fn origins(function: OpRef<'_>, params: &[Value], promises: &[Access], promise: 
     origins
 }
 
-/// The memref whose data an op changes.
-fn written(op: OpRef<'_>) -> Option<Value> {
-    match op.opcode() {
-        Opcode::MemRefStore | Opcode::MemRefCopy => Some(op.operands()[1]),
-        Opcode::MemRefDealloc => Some(op.operands()[0]),
-        _ => None,
-    }
-}
-
-fn read(op: OpRef<'_>) -> Option<Value> {
-    matches!(op.opcode(), Opcode::MemRefLoad | Opcode::MemRefCopy).then(|| op.operands()[0])
+/// The buffers on which an op has one of these kinds of effect.
+fn affected(op: OpRef<'_>, kinds: Effect) -> impl Iterator<Item = Value> {
+    Effects::of(op).targets(op, kinds).filter(|_| !op.opcode().is_llvm()).into_iter().flatten()
 }
 
 /// The first op whose use of a memref goes against an argument's `promise`, with the position of that argument.
-fn first_breach<'a>(
-    function: OpRef<'a>,
-    promise: Access,
-    uses: fn(OpRef<'_>) -> Option<Value>,
-) -> Option<(usize, OpRef<'a>)> {
+fn first_breach<'a>(function: OpRef<'a>, promise: Access, kinds: Effect) -> Option<(usize, OpRef<'a>)> {
     let promises: Vec<_> =
         function.items_attr(key::ARG_ATTRS).iter().map(|&dict| Access::of(function.context(), dict)).collect();
     let entry = function.blocks().next().filter(|_| promises.iter().any(|made| made.contains(promise)))?;
     let origins = origins(function, function.body().block_args(entry), &promises, promise);
-    function.walk().find_map(|op| match *origins.get(&uses(op)?)? {
-        Origin::Argument(position) => Some((position, op)),
-        Origin::Other => None,
-    })
+    let position =
+        |buffer| if let Some(&Origin::Argument(position)) = origins.get(&buffer) { Some(position) } else { None };
+    function.walk().find_map(|op| Some((affected(op, kinds).find_map(position)?, op)))
 }
 
 /// The first op of a valid `func.func` that changes a `readonly` argument, with the position of that argument.
 pub(crate) fn write_to_readonly(function: OpRef<'_>) -> Option<(usize, OpRef<'_>)> {
-    first_breach(function, Access::READ_ONLY, written)
+    first_breach(function, Access::READ_ONLY, Effect::WRITE | Effect::FREE)
 }
 
 fn report(function: OpRef<'_>, promise: Access, (position, op): (usize, OpRef<'_>)) -> Diagnostic {
@@ -86,7 +77,7 @@ fn report(function: OpRef<'_>, promise: Access, (position, op): (usize, OpRef<'_
         Some(own) => format!("argument #{position} (%{})", cx.text(own)),
     };
     let verb = match op.opcode() {
-        Opcode::MemRefDealloc => "frees",
+        Opcode::MemRefDealloc | Opcode::MemRefRealloc if promise == Access::READ_ONLY => "frees",
         _ if promise == Access::READ_ONLY => "writes to",
         _ => "reads from",
     };
@@ -98,13 +89,11 @@ fn report(function: OpRef<'_>, promise: Access, (position, op): (usize, OpRef<'_
 pub(super) fn check<'m>(verifier: &Verifier<'m>, function: OpRef<'m>) -> Check {
     let (cx, dicts) = (verifier.cx, function.items_attr(key::ARG_ATTRS));
     for (position, &dict) in dicts.iter().enumerate() {
-        if let [Some(read), Some(write)] =
-            [Access::READ_ONLY, Access::WRITE_ONLY].map(|it| it.spelling_in(cx, dict))
-        {
+        if let [Some(read), Some(write)] = [Access::READ_ONLY, Access::WRITE_ONLY].map(|it| it.spelling_in(cx, dict)) {
             fail!(function, "argument #{position} cannot be both '{read}' and '{write}'");
         }
     }
-    if let Some(breach) = first_breach(function, Access::WRITE_ONLY, read) {
+    if let Some(breach) = first_breach(function, Access::WRITE_ONLY, Effect::READ) {
         let reason = Diagnostic::note("that is sound only for data that the function has written itself");
         verifier.warn(report(function, Access::WRITE_ONLY, breach).with_note(reason));
     }

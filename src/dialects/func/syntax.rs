@@ -1,7 +1,7 @@
 //! `func.func` and `func.call_indirect`.
 
 use super::key;
-use crate::ir::{TypeData};
+use crate::ir::TypeData;
 use crate::text::{Draft, Fits, Implied, Parsed, Parser, Pending, Printer, Syntax, have_types};
 
 pub(crate) const FUNCTION: Syntax = Syntax { parse: parse_function, print: print_function };

@@ -1,10 +1,10 @@
 //! The rules of functions, calls and returns.
 
 use super::key;
-use crate::verify::{Check, Verifier, ensure, fail, noting, first_mismatch};
-use crate::ir::{Function, Opcode, OpRef, Str, Type, TypeData};
-use crate::ir::def::{Class};
-use crate::{Diagnostic};
+use crate::Diagnostic;
+use crate::ir::def::Class;
+use crate::ir::{Function, OpRef, Opcode, Str, Type, TypeData};
+use crate::verify::{Check, Verifier, ensure, fail, first_mismatch, noting};
 
 /// The rules of a function whose type is a builtin function type.
 pub(crate) fn builtin_signature<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {

@@ -3,12 +3,16 @@
 use super::key;
 use super::ops::DYNAMIC;
 use super::strided::{MemRef, tensor_like};
+use crate::ir::def::Part;
 use crate::ir::{Attr, AttrData, Key, Type};
-use crate::ir::def::{Part};
-use crate::text::{Directive, Draft, Fits, Parsed, Parser, Pending, Printer, Syntax};
+use crate::text::{Directive, Draft, Fits, Implied, Infer, Parsed, Parser, Pending, Printer, Syntax, have_types};
 
 /// `{=mixed $operands @numbers}`: `[0, %i]`, where [`DYNAMIC`] among the numbers stands for the next operand.
-pub(crate) const MIXED: Directive = Directive { name: "mixed", parse: parse_mixed, print: print_mixed };
+pub(crate) const MIXED: Directive = Directive {
+    name: "mixed",
+    parse: |parser, op, parts| parse_mixed(parser, op, parts, b"[]"),
+    print: |printer, pending, parts| print_mixed(printer, pending, parts, b"[]"),
+};
 
 fn mixed_parts(parts: &[Part]) -> (usize, Key) {
     let &[Part::Operands(group), Part::Property(numbers)] = parts else {
@@ -17,9 +21,9 @@ fn mixed_parts(parts: &[Part]) -> (usize, Key) {
     (group, numbers.key)
 }
 
-fn parse_mixed(parser: &mut Parser<'_>, op: &mut Draft, parts: &[Part]) -> Parsed<()> {
+pub(crate) fn parse_mixed(parser: &mut Parser<'_>, op: &mut Draft, parts: &[Part], brackets: &[u8; 2]) -> Parsed<()> {
     let (group, key) = mixed_parts(parts);
-    let numbers = parser.list(b"[]", |parser| {
+    let numbers = parser.list(brackets, |parser| {
         if parser.peek() == b'%' {
             op.state_operands(group, [parser.operand()?]);
             return Ok(DYNAMIC);
@@ -33,15 +37,22 @@ fn parse_mixed(parser: &mut Parser<'_>, op: &mut Draft, parts: &[Part]) -> Parse
     Ok(())
 }
 
-fn print_mixed(printer: &mut Printer<'_>, pending: &mut Pending<'_>, parts: &[Part]) -> Fits {
+pub(crate) fn print_mixed(
+    printer: &mut Printer<'_>,
+    pending: &mut Pending<'_>,
+    parts: &[Part],
+    brackets: &[u8; 2],
+) -> Fits {
     let ((group, key), op) = (mixed_parts(parts), pending.op);
     let (numbers, mut operands) = (printer.cx.numbers(pending.take(key)?), op.operand_range(group));
     if numbers.iter().filter(|&&number| number == DYNAMIC).count() != operands.len() {
         return None;
     }
-    printer.enclosed(b"[]", numbers, |printer, &number| match (number == DYNAMIC).then(|| operands.next()).flatten() {
-        Some(operand) => printer.operand(op, operand),
-        None => printer.signed(number),
+    printer.enclosed(brackets, numbers, |printer, &number| {
+        match (number == DYNAMIC).then(|| operands.next()).flatten() {
+            Some(operand) => printer.operand(op, operand),
+            None => printer.signed(number),
+        }
     });
     Some(())
 }
@@ -70,8 +81,9 @@ fn parse_global(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
 }
 
 fn print_global(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {
-    let ty =
-        pending.take_type(key::TYPE).filter(|&ty| MemRef::of(printer.cx, ty).is_some_and(|it| it.has_static_shape()))?;
+    let ty = pending
+        .take_type(key::TYPE)
+        .filter(|&ty| MemRef::of(printer.cx, ty).is_some_and(|it| it.has_static_shape()))?;
     if let Some(visibility) = pending.take_str(key::SYM_VISIBILITY) {
         printer.text(" ");
         printer.string(visibility);
@@ -106,3 +118,74 @@ fn print_initial_value(printer: &mut Printer<'_>, value: Attr, ty: Type) -> Fits
         printer.rewind(end - (printer.out.len() - end));
     })
 }
+
+/// `{=choice @property}`: one of two words, for a property that is true or false.
+pub(crate) const CHOICE: Directive = Directive { name: "choice", parse: parse_choice, print: print_choice };
+
+/// The property, and its words for `true` and `false`.
+fn choice_parts(parts: &[Part]) -> (Key, [&'static str; 2]) {
+    let &[Part::Property(property)] = parts else { unreachable!("the directive takes a property") };
+    (property.key, if property.key == key::IS_WRITE { ["write", "read"] } else { ["data", "instr"] })
+}
+
+fn parse_choice(parser: &mut Parser<'_>, op: &mut Draft, parts: &[Part]) -> Parsed<()> {
+    let (key, [yes, no]) = choice_parts(parts);
+    let is_true = parser.eat_word(yes);
+    if !is_true && !parser.eat_word(no) {
+        return Err(parser.expected(&format!("'{no}' or '{yes}'")));
+    }
+    op.set(key, if is_true { Attr::TRUE } else { Attr::FALSE });
+    Ok(())
+}
+
+fn print_choice(printer: &mut Printer<'_>, pending: &mut Pending<'_>, parts: &[Part]) -> Fits {
+    let (key, words) = choice_parts(parts);
+    let value = pending.take(key)?;
+    printer.text(words[[Attr::TRUE, Attr::FALSE].iter().position(|&known| known == value)?]);
+    Some(())
+}
+
+/// `{=map @property}`: `(i, j) -> (j, i)`, without `affine_map<…>` around it.
+pub(crate) const MAP: Directive = Directive { name: "map", parse: parse_map, print: print_map };
+
+fn parse_map(parser: &mut Parser<'_>, op: &mut Draft, _: &[Part]) -> Parsed<()> {
+    let map = parser.affine_map()?;
+    op.set(key::PERMUTATION, map);
+    Ok(())
+}
+
+fn print_map(printer: &mut Printer<'_>, pending: &mut Pending<'_>, _: &[Part]) -> Fits {
+    printer.bare_affine_map(printer.cx.as_affine_map(pending.take(key::PERMUTATION)?)?);
+    Some(())
+}
+
+pub(crate) const ALLOCA_SCOPE: Syntax = Syntax { parse: parse_scope, print: print_scope };
+
+/// `-> (i32) { ops } {attrs}`
+fn parse_scope(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
+    if parser.eat_text("->") {
+        op.results = parser.result_types()?;
+    }
+    parser.numbered_region(op, 0, &[])?;
+    parser.optional_dict().map(|dict| op.dict = dict)
+}
+
+fn print_scope(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {
+    let op = pending.op;
+    have_types(op, op.region_args(0), [])?;
+    if !op.results().is_empty() {
+        printer.text(" -> ");
+        printer.enclosed(b"()", op.types_of(op.results()), Printer::ty);
+    }
+    printer.text(" ");
+    printer.numbered_region(op, 0, Implied::empty());
+    printer.dict(pending);
+    Some(())
+}
+
+/// For an op with one result for each operand, of the same type.
+pub(crate) const SAME_RESULTS: Infer = Infer(|_, op| {
+    let types = op.operand_types(0).unwrap_or_default().to_vec();
+    op.state_results(0, types);
+    Ok(())
+});

@@ -2,9 +2,9 @@
 
 use super::strided::{Layout, MemRef, View};
 use super::verify::{may_agree, memref, shapes_may_agree};
-use crate::verify::{Check, Verifier, ensure, fail};
+use crate::Diagnostic;
 use crate::ir::{Attr, AttrData, OpRef, Type, TypeData};
-use crate::{Diagnostic};
+use crate::verify::{Check, Verifier, ensure, fail};
 
 fn spelled(number: Option<i64>) -> String {
     number.map_or_else(|| "dynamic".to_owned(), |number| number.to_string())
@@ -38,7 +38,7 @@ fn in_bounds(op: OpRef<'_>, view: &View, source: &MemRef) -> Check {
     Ok(())
 }
 
-fn strided<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, ty: Type) -> Result<(MemRef, Layout), Diagnostic> {
+pub(super) fn strided<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, ty: Type) -> Result<(MemRef, Layout), Diagnostic> {
     let memref = memref(verifier, ty);
     let Some(layout) = memref.layout.clone() else {
         fail!(op, "expected a strided layout, but got {}", verifier.show(ty))
@@ -46,7 +46,7 @@ fn strided<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, ty: Type) -> Result<(MemR
     Ok((memref, layout))
 }
 
-fn same_data<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, source: &MemRef, result: &MemRef) -> Check {
+pub(super) fn same_data<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, source: &MemRef, result: &MemRef) -> Check {
     for (agree, what) in
         [(source.space == result.space, "memory spaces"), (source.element == result.element, "element types")]
     {
@@ -77,7 +77,7 @@ pub(super) fn cast<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
     verifier.cast_compatible(op, is_same_data && shapes_may_agree(&from, &to) && layouts_may_agree)
 }
 
-fn layout_attr(verifier: &Verifier<'_>, ty: Type) -> Option<Attr> {
+pub(super) fn layout_attr(verifier: &Verifier<'_>, ty: Type) -> Option<Attr> {
     if let TypeData::MemRef { layout, .. } = *verifier.cx.type_data(ty) { layout } else { None }
 }
 

@@ -34,6 +34,30 @@ pub(super) const WHILE_FLOW: Flow = Flow::Loop(|op, paths| {
     }
 });
 
+/// For an op whose results are what any of its blocks yields.
+pub(super) const YIELD_FLOW: Flow = Flow::Choice(|op, paths| {
+    let body = op.body();
+    let ends = op.regions().iter().flat_map(|&region| body.blocks(region)).filter_map(|block| body.last_op(block));
+    for end in ends.map(|end| body.op(end)).filter(|end| end.opcode() == Opcode::ScfYield) {
+        paths.add(end.operands(), op.results());
+    }
+});
+
+/// A reduction may combine its terms and its partial results in any order.
+pub(super) const PARALLEL_FLOW: Flow = Flow::Loop(|op, paths| {
+    let Some(reduce) = op.region_end(0) else { return };
+    for (at, (&initial, &term)) in op.group("initVals").iter().zip(reduce.operands()).enumerate() {
+        for &source in [initial, term].iter().chain(reduce.yielded(at)) {
+            paths.add(&[source; 2], reduce.region_args(at));
+            paths.add(&[source], &op.results()[at..]);
+        }
+    }
+});
+
+pub(super) const FORALL_FLOW: Flow = Flow::Loop(|_, _| {});
+
+pub(super) const EXECUTE: Simplify = Simplify(inline_only_block);
+pub(super) const SWITCH: Simplify = Simplify(take_known_case);
 pub(super) const FOR: Simplify = Simplify(|code, op| unroll_short_loop(code, op) || drop_idle_state(code, op));
 pub(super) const IF: Simplify =
     Simplify(|code, op| take_known_branch(code, op) || drop_idle_results(code, op) || drop_empty_else(code, op));
@@ -162,5 +186,26 @@ fn run_test_once(code: &mut Simplifier<'_>, op: Op) -> bool {
     let args = view.operands().to_vec();
     let passed = code.inline_region(op, 0, &args);
     code.replace_op(op, &passed[1..]);
+    true
+}
+
+fn inline_only_block(code: &mut Simplifier<'_>, op: Op) -> bool {
+    let view = code.op(op);
+    let yields_at_once = view.region_end(0).is_some_and(|end| end.opcode() == Opcode::ScfYield);
+    if view.has_attr(key::NO_INLINE) || !yields_at_once || view.blocks().nth(1).is_some() {
+        return false;
+    }
+    let results = code.inline_region(op, 0, &[]);
+    code.replace_op(op, &results);
+    true
+}
+
+fn take_known_case(code: &mut Simplifier<'_>, op: Op) -> bool {
+    let Some(chooser) = scalar(code, code.op(op).operands()[0]).and_then(|number| number.to_i64()) else {
+        return false;
+    };
+    let case = code.op(op).numbers_attr(key::CASES).iter().position(|&case| case == chooser);
+    let results = code.inline_region(op, case.map_or(0, |case| case + 1), &[]);
+    code.replace_op(op, &results);
     true
 }

@@ -1,25 +1,25 @@
 //! Loops and conditionals.
 
 use super::key;
-use crate::ir::{Block, Opcode, OpRef, Type};
+use crate::ir::{Block, OpRef, Opcode, Type};
 use crate::text::{Argument, Draft, Fits, Implied, Parsed, Parser, Pending, Printer, Syntax, Uses, have_types};
 
 /// The block of a region, if it has just one and that ends in `terminator`.
-fn only_block(op: OpRef<'_>, region: usize, terminator: Opcode) -> Option<Block> {
+pub(super) fn only_block(op: OpRef<'_>, region: usize, terminator: Opcode) -> Option<Block> {
     let body = op.body();
     let block = body.entry_block(op.regions()[region]).filter(|&block| body.next_block(block).is_none())?;
     (body.op(body.last_op(block)?).opcode() == terminator).then_some(block)
 }
 
 /// ` -> (i32, f32)`, if the op has results.
-fn print_arrow_results(printer: &mut Printer<'_>, op: OpRef<'_>) {
+pub(super) fn print_arrow_results(printer: &mut Printer<'_>, op: OpRef<'_>) {
     if !op.results().is_empty() {
         printer.text(" -> ");
         printer.enclosed(b"()", op.types_of(op.results()), Printer::ty);
     }
 }
 
-fn print_spaced_region(printer: &mut Printer<'_>, op: OpRef<'_>, region: usize, implied: Implied) {
+pub(super) fn print_spaced_region(printer: &mut Printer<'_>, op: OpRef<'_>, region: usize, implied: Implied) {
     printer.text(" ");
     printer.region(op.body(), op.regions()[region], implied);
 }
@@ -80,9 +80,7 @@ pub(crate) const IF: Syntax = Syntax { parse: parse_if, print: print_if };
 fn parse_if(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
     let condition = parser.operand()?;
     parser.operands_of_type(op, &[condition], Type::I1)?;
-    if parser.eat_text("->") {
-        op.results = parser.result_types()?;
-    }
+    parse_arrow_results(parser, op)?;
     parser.numbered_region(op, 0, &[])?;
     if parser.eat_word("else") {
         parser.numbered_region(op, 1, &[])?;
@@ -148,5 +146,80 @@ fn print_while(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {
     printer.word("do");
     print_spaced_region(printer, op, 1, Implied::empty());
     printer.keyword_attrs(pending);
+    Some(())
+}
+
+/// `-> i32` or `-> (i32, f32)`, if there is an arrow.
+fn parse_arrow_results(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
+    if parser.eat_text("->") {
+        op.results = parser.result_types()?;
+    }
+    Ok(())
+}
+
+pub(crate) const EXECUTE: Syntax = Syntax { parse: parse_execute, print: print_execute };
+
+/// `-> (i32) no_inline { blocks } {attrs}`
+fn parse_execute(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
+    parse_arrow_results(parser, op)?;
+    parser.unit_keyword(op, "no_inline", key::NO_INLINE);
+    parser.region(op.id, &[])?;
+    parser.optional_dict().map(|dict| op.dict = dict)
+}
+
+fn print_execute(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {
+    let op = pending.op;
+    have_types(op, op.region_args(0), [])?;
+    print_arrow_results(printer, op);
+    printer.unit_keyword(pending, "no_inline", key::NO_INLINE);
+    print_spaced_region(printer, op, 0, Implied::empty());
+    printer.dict(pending);
+    Some(())
+}
+
+pub(crate) const SWITCH: Syntax = Syntax { parse: parse_switch, print: print_switch };
+
+/// `%index {attrs} -> i32, f32 case 2 { ops } default { ops }`
+fn parse_switch(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
+    let chooser = parser.operand()?;
+    parser.operands_of_type(op, &[chooser], Type::INDEX)?;
+    op.dict = parser.optional_dict()?;
+    if parser.eat_text("->") {
+        op.results = parser.types()?;
+    }
+    let mut cases = Vec::new();
+    while parser.eat_word("case") {
+        cases.push(parser.integer(64)?);
+        parser.numbered_region(op, cases.len(), &[])?;
+    }
+    op.set(key::CASES, parser.context().dense_array_attr(Type::I64, cases));
+    parser.expect_word("default")?;
+    parser.numbered_region(op, 0, &[])
+}
+
+fn print_switch(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {
+    let op = pending.op;
+    let cases = op.context().numbers(pending.take(key::CASES)?);
+    have_types(op, op.operands(), [Type::INDEX]).filter(|()| cases.len() + 1 == op.regions().len())?;
+    for region in 0..op.regions().len() {
+        have_types(op, op.body().block_args(only_block(op, region, Opcode::ScfYield)?), [])?;
+    }
+    printer.text(" ");
+    printer.operand(op, 0);
+    printer.dict(pending);
+    if !op.results().is_empty() {
+        printer.text(" -> ");
+        printer.types(op.types_of(op.results()));
+    }
+    // MLIR supplies no terminator for a case.
+    for (&case, region) in cases.iter().zip(1..) {
+        printer.new_line();
+        printer.text("case ");
+        printer.signed(case);
+        print_spaced_region(printer, op, region, Implied::empty());
+    }
+    printer.new_line();
+    printer.text("default");
+    print_spaced_region(printer, op, 0, Implied::all());
     Some(())
 }

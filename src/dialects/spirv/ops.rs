@@ -1,14 +1,14 @@
 //! The ops.
 
-use crate::analysis::Return;
 use super::{key, syntax, verify};
+use crate::analysis::Return;
 use crate::dialects::llvm::ops::{ARG_ATTRS, NAME, RES_ATTRS};
-use crate::ir::def::{Kind, op, optional, required, ops};
-use crate::ir::def::Kind::{Any};
-use crate::ir::def::Count::{Exactly};
-use crate::verify::{Verify};
+use crate::ir::def::Count::Exactly;
+use crate::ir::def::Kind::Any;
+use crate::ir::def::{Kind, op, ops, optional, required};
+use crate::ir::def::{OpDef, Traits, TypeClass};
 use crate::ir::{Opcode, TypeData};
-use crate::ir::def::{Traits, OpDef, TypeClass};
+use crate::verify::Verify;
 
 pub(super) const CLASSES: &[TypeClass] = &[TypeClass {
     word: "spirvints",

@@ -39,7 +39,8 @@ impl Setting {
     pub(crate) fn of(&self, op: OpRef<'_>) -> Option<Vec<&'static str>> {
         let AttrData::Foreign(text) = *op.context().attr_data(op.attr(self.property)?) else { return None };
         let text = op.context().text(text);
-        self.cases_in(text.strip_prefix("#spirv.")?.strip_prefix(self.property.name())?.strip_prefix('<')?.strip_suffix('>')?)
+        self.cases_in(
+            text.strip_prefix("#spirv.")?.strip_prefix(self.property.name())?.strip_prefix('<')?.strip_suffix('>')?,
+        )
     }
 }
-

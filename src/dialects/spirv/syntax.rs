@@ -2,7 +2,7 @@
 
 use super::key;
 use super::settings::{self, Setting};
-use crate::ir::{Attr};
+use crate::ir::Attr;
 use crate::text::{Draft, Fits, Implied, Parsed, Parser, Pending, Printer, Syntax, shown};
 
 fn take_setting(pending: &mut Pending<'_>, setting: &Setting) -> Option<String> {

@@ -3,8 +3,8 @@
 use super::key;
 use super::settings::{self, Setting};
 use crate::dialects::func::verify::builtin_signature;
+use crate::ir::{Function, OpRef, Opcode, Type, TypeData};
 use crate::verify::{Check, Verifier, ensure, fail, single_block};
-use crate::ir::{Function, Opcode, OpRef, Type, TypeData};
 
 fn has_setting(op: OpRef<'_>, setting: &Setting) -> Check {
     ensure!(setting.of(op).is_some(), op, "attribute '{0}' failed to satisfy constraint: #spirv.{0}", setting.property);
@@ -52,7 +52,11 @@ pub(super) fn module(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
     has_setting(op, &settings::ADDRESSING_MODEL)?;
     has_setting(op, &settings::MEMORY_MODEL)?;
     for member in op.blocks().flat_map(|block| op.body().ops(block)) {
-        ensure!(member.name().starts_with("spirv."), member, "is in a 'spirv.module', which can only contain spirv.* ops");
+        ensure!(
+            member.name().starts_with("spirv."),
+            member,
+            "is in a 'spirv.module', which can only contain spirv.* ops"
+        );
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ fn negated(expr: AffineExpr) -> AffineExpr {
 
 impl<'a> Parser<'a> {
     /// `(d0)[s0] -> (d0 + s0)` inside `affine_map<…>`.
-    pub(super) fn affine_map(&mut self) -> Parsed<Attr> {
+    pub fn affine_map(&mut self) -> Parsed<Attr> {
         let (mut map, names) = self.affine_inputs()?;
         self.expect_text("->")?;
         map.results = self.list(b"()", |parser| parser.affine_expr(&mut |parser| parser.affine_name(&names)))?;

@@ -20,10 +20,15 @@ fn subtracted(expr: &AffineExpr) -> Option<AffineExpr> {
 impl<'a> Printer<'a> {
     pub(super) fn affine_map(&mut self, map: &AffineMap) {
         self.text("affine_map<");
+        self.bare_affine_map(map);
+        self.text(">");
+    }
+
+    /// `(d0)[s0] -> (d0 + s0)`, without `affine_map<…>` around it.
+    pub fn bare_affine_map(&mut self, map: &AffineMap) {
         self.affine_inputs(map);
         self.text(" -> ");
         self.enclosed(b"()", &map.results, |printer, result| printer.affine_expr(result, &mut Self::affine_name));
-        self.text(">");
     }
 
     pub(super) fn affine_set(&mut self, set: &AffineSet) {

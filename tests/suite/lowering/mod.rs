@@ -1,5 +1,7 @@
 //! Runs ops on chosen operands as we lower them, and compares the results with MLIR's or with exact ones.
 
+mod buffers;
+mod coverage;
 mod floats;
 mod scalars;
 
@@ -13,7 +15,8 @@ const OPERANDS: usize = 4;
 const SLOT: usize = 32;
 
 const OUR_LOWERING: &str = "rtranslate --export-llvm cases.mlir";
-const MLIR_LOWERING: &str = "--convert-spirv-to-llvm --convert-arith-to-llvm --arith-expand=include-f8e8m0 --convert-scf-to-cf --convert-vector-to-llvm \
+const MLIR_LOWERING: &str = "--expand-strided-metadata --lower-affine --convert-spirv-to-llvm \
+                             --convert-arith-to-llvm --arith-expand=include-f8e8m0 --convert-scf-to-cf --convert-vector-to-llvm \
                              --convert-to-llvm --reconcile-unrealized-casts";
 
 /// Whether operands, given by their bits, have a defined result. The second argument is the first operand's width.

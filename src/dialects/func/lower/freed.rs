@@ -11,8 +11,8 @@ use crate::analysis::hands_on;
 use crate::dialects::func::access::Access;
 use crate::dialects::func::key;
 use crate::dialects::llvm;
-use crate::dialects::memref::lower::stack::{Borrowed, may_repeat_alloca};
 use crate::dialects::memref::lower::only_accesses;
+use crate::dialects::memref::lower::stack::{Borrowed, may_repeat_alloca};
 use crate::ir::{Body, OpRef, Opcode, Str, TypeData, Value};
 
 /// A value in one of the module's bodies.

@@ -40,8 +40,11 @@ pub(super) fn lower(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
             Values::new()
         }
         Opcode::FuncConstant => {
-            let attrs =
-                r.cx.with_entry(without(r.cx, old.attrs, &[key::VALUE]), llvm::key::GLOBAL_NAME, r.cx.entry(old.attrs, key::VALUE));
+            let attrs = r.cx.with_entry(
+                without(r.cx, old.attrs, &[key::VALUE]),
+                llvm::key::GLOBAL_NAME,
+                r.cx.entry(old.attrs, key::VALUE),
+            );
             Values::from_elem(r.value(NewOp::new(Opcode::AddressOf).attrs(attrs), Type::PTR), 1)
         }
         _ => call(r, old)?,
@@ -58,7 +61,9 @@ pub(crate) fn lower_function(r: &mut Rewriter<'_>, function: Op, attrs: Attr) ->
         return Err(Diagnostic::error(format!("cannot lower a '{}' that is not in a module", op.name())));
     }
     let (signature, freed) = (Signature::of(r.config, attrs), r.scope.fact::<Freed>());
-    let lowered = access::lower_attrs(r.config, &signature, attrs, |position| freed.is_none_or(|freed| freed.contains(name, position)))?;
+    let lowered = access::lower_attrs(r.config, &signature, attrs, |position| {
+        freed.is_none_or(|freed| freed.contains(name, position))
+    })?;
     let lowered =
         cx.with_entry(own_attrs(r, lowered)?, key::FUNCTION_TYPE, Some(cx.type_attr(signature.lowered(r.config)?)));
     r.body().set_opcode(function, Opcode::Func);

@@ -14,7 +14,8 @@ use crate::dialects::memref::lower::Index;
 use crate::ir::{Attr, Block, Body, Key, Loc, NewOp, Op, Opcode, Type, TypeData, Value};
 
 /// What describes the function itself, and would be false of its C interface.
-const OWN_ATTRS: &[Key] = &[llvm::key::LINKAGE, llvm::key::MEMORY_EFFECTS, llvm::key::CCONV, llvm::key::COMDAT, key::RES_ATTRS];
+const OWN_ATTRS: &[Key] =
+    &[llvm::key::LINKAGE, llvm::key::MEMORY_EFFECTS, llvm::key::CCONV, llvm::key::COMDAT, key::RES_ATTRS];
 
 struct Interface<'a> {
     signature: &'a Signature<'a>,

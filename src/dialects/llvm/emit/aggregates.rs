@@ -45,8 +45,11 @@ impl Rewriter<'_> {
     pub fn each_row(&mut self, operands: &[Value], types: &[Type], work: &mut RowWork<'_>) -> Attempt<Values> {
         let TypeData::Array { len, element } = *self.cx.type_data(types[0]) else { return work(self, operands, types) };
         if self.row_count(types[0]) > MOST_ROWS {
-            let row = self.cx.type_text(self.cx.nested_types(element).find(|&ty| self.row_count(ty) == 0).unwrap_or(element));
-            return Err(Diagnostic::error(format!("cannot lower an op on this many rows of '{row}': the limit is {MOST_ROWS} rows")));
+            let row =
+                self.cx.type_text(self.cx.nested_types(element).find(|&ty| self.row_count(ty) == 0).unwrap_or(element));
+            return Err(Diagnostic::error(format!(
+                "cannot lower an op on this many rows of '{row}': the limit is {MOST_ROWS} rows"
+            )));
         }
         let inner_types: Types = types.iter().filter_map(|&ty| self.cx.member_type(ty, 0)).collect();
         let mut rows = Vec::new();

@@ -28,7 +28,9 @@ impl Rewriter<'_> {
         match self.scope.symbol(cx.str(name)) {
             Some(own) if own.opcode != Opcode::Func && !(own.opcode.is(Traits::FUNCTION) && own.is_being_lowered) => {
                 let kind = own.opcode.name();
-                return Err(Diagnostic::error(format!("lowering calls the C function '{name}', but that name is a '{kind}'")));
+                return Err(Diagnostic::error(format!(
+                    "lowering calls the C function '{name}', but that name is a '{kind}'"
+                )));
             }
             // The module has its own idea of the type, as MLIR does of `puts`, so call it as C declares it.
             Some(own) if cx.entry(own.attrs, key::FUNCTION_TYPE) != Some(stated) => {

@@ -20,7 +20,8 @@ impl Rewriter<'_> {
     /// The `llvm.mlir.constant` for an op whose number or elements are in `value`.
     pub fn lower_literal(&mut self, old: &Old) -> Attempt<Value> {
         let value = self.cx.entry(old.attrs, key::VALUE).map(|value| self.config.lower_constant(value)).transpose()?;
-        let (attrs, ty) = (self.cx.with_entry(old.attrs, key::VALUE, value), self.config.lower_type(old.result_types[0])?);
+        let (attrs, ty) =
+            (self.cx.with_entry(old.attrs, key::VALUE, value), self.config.lower_type(old.result_types[0])?);
         Ok(self.value(NewOp::new(Opcode::Constant).attrs(attrs), ty))
     }
 

@@ -2,7 +2,7 @@
 
 use super::Index;
 use crate::convert::{Attempt, Old, Rewriter, constant_int};
-use crate::dialects::llvm::Predicate;
+use crate::dialects::llvm::{self, Predicate};
 use crate::dialects::memref::key;
 use crate::ir::{Attr, Flags, NewOp, Opcode, Type, Value};
 
@@ -63,4 +63,15 @@ pub(super) fn dim(r: &mut Rewriter<'_>, old: &Old) -> Attempt<Value> {
         chosen = r.select(is_this, size, chosen);
     }
     Ok(chosen)
+}
+
+pub(super) fn prefetch(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
+    // The place need not be inside the buffer.
+    let (cx, address) = (r.cx, r.element_address(old.operands[0], &old.operands[1..])?);
+    let renamed =
+        [(llvm::key::RW, key::IS_WRITE), (llvm::key::HINT, key::LOCALITY_HINT), (llvm::key::CACHE, key::IS_DATA_CACHE)];
+    let number = |name| cx.entry(old.attrs, name).and_then(|value| cx.as_u64(value)).unwrap_or(0) as i64;
+    let attrs = cx.dict_attr(renamed.map(|(new, name)| (new, cx.int_attr(Type::I32, number(name)))));
+    r.insert(NewOp::new(Opcode::Prefetch).operands(&[address]).attrs(attrs));
+    Ok(())
 }

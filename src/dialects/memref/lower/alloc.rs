@@ -46,7 +46,9 @@ pub(super) fn may_pass_bare_pointers(body: &Body, scope: &Scope<'_>) -> bool {
     if !passes_bare_pointers(config, function.attrs()) && (is_settled || config.is_on(GENERIC_FUNCTIONS)) {
         return false;
     }
-    if let Some(TypeData::Function { inputs, results }) = function.type_attr(key::FUNCTION_TYPE).map(|ty| config.cx.type_data(ty)) {
+    if let Some(TypeData::Function { inputs, results }) =
+        function.type_attr(key::FUNCTION_TYPE).map(|ty| config.cx.type_data(ty))
+    {
         return inputs.iter().chain(results).any(|&ty| is_static(ty));
     }
     let mut casts = body.walk().filter(|op| op.opcode() == Opcode::UnrealizedCast);

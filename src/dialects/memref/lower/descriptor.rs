@@ -6,6 +6,7 @@
 use super::{Buffer, Index};
 use crate::convert::{Attempt, Rewriter};
 use crate::dialects::llvm::GepIndex;
+use crate::dialects::memref::strided::MemRef;
 use crate::ir::{Flags, Opcode, Type, Value};
 
 const SIZES: i32 = 3;
@@ -18,6 +19,19 @@ pub(crate) struct Descriptor {
     pub offset: Index,
     pub sizes: Vec<Index>,
     pub strides: Vec<Index>,
+}
+
+impl Descriptor {
+    /// Makes static whatever its type states.
+    pub(crate) fn settle(&mut self, ty: &MemRef) {
+        let Some(layout) = &ty.layout else { return };
+        let stated = [&layout.offset].into_iter().chain(&ty.sizes).chain(&layout.strides);
+        for (index, stated) in
+            [&mut self.offset].into_iter().chain(&mut self.sizes).chain(&mut self.strides).zip(stated)
+        {
+            *index = stated.map_or(*index, Index::Static);
+        }
+    }
 }
 
 /// The places of the scalars in a ranked memref's descriptor, in the order in which a call passes them.

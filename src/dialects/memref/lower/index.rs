@@ -3,7 +3,7 @@
 //! Values of type `index` give arith ops, and lowered ones give LLVM's.
 
 use crate::convert::Rewriter;
-use crate::dialects::llvm::GepIndex;
+use crate::dialects::llvm::{GepIndex, Predicate};
 use crate::ir::{Flags, Opcode, Type, Value};
 
 /// A size, stride, offset or subscript.
@@ -59,6 +59,20 @@ impl Rewriter<'_> {
         let rhs = self.index_as(rhs, ty);
         let result = self.binary(if ty == Type::INDEX { high } else { low }, lhs, rhs, Flags::NSW);
         Index::Dynamic(self.scaffold(result))
+    }
+
+    /// `if_one` where `tested` is 1, and else `other`.
+    pub(crate) fn index_if_one(&mut self, tested: Index, if_one: Index, other: Index) -> Index {
+        let Index::Dynamic(tested) = tested else { return if tested == Index::Static(1) { if_one } else { other } };
+        let ty = self.type_of(tested);
+        let [one, if_one, other] = [Index::Static(1), if_one, other].map(|index| self.index_as(index, ty));
+        Index::Dynamic(if ty == Type::INDEX {
+            let is_one = self.arith_compare(Predicate::Eq, tested, one);
+            self.arith_select(is_one, if_one, other)
+        } else {
+            let is_one = self.icmp(Predicate::Eq, tested, one);
+            self.select(is_one, if_one, other)
+        })
     }
 
     /// The sum of the products of two lists.

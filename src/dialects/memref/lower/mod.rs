@@ -2,10 +2,12 @@
 
 mod access;
 mod alloc;
+mod atomic;
 mod copy;
 pub(crate) mod descriptor;
 mod global;
 mod index;
+mod reshape;
 pub(crate) mod stack;
 mod types;
 mod view;
@@ -15,6 +17,7 @@ use rayon::prelude::*;
 pub(crate) use self::alloc::Library;
 pub(crate) use self::index::{Index, fill};
 pub(crate) use self::types::{Buffer, lower_type};
+pub(super) use self::view::derive;
 use super::key;
 use crate::Diagnostic;
 use crate::analysis::{Effect, Effects};
@@ -39,7 +42,7 @@ pub(crate) fn passes_bare_pointers(config: &Config, function_attrs: Attr) -> boo
 /// Whether an op does no more with a memref than to read its shape or to reach its elements.
 pub(crate) fn only_accesses(op: OpRef<'_>, memref: Value) -> bool {
     let is_target = |kinds| Effects::of(op).targets(op, kinds).map(|mut targets| targets.any(|it| it == memref));
-    matches!(op.opcode(), Opcode::MemRefDim | Opcode::MemRefRank)
+    matches!(op.opcode(), Opcode::MemRefDim | Opcode::MemRefRank | Opcode::MemRefPrefetch)
         || !op.opcode().is_llvm()
             && is_target(Effect::READ | Effect::WRITE) == Some(true)
             && is_target(Effect::FREE) == Some(false)
@@ -52,7 +55,9 @@ fn unsupported_layout(r: &Rewriter<'_>, old: &Old, ty: Type) -> Diagnostic {
 
 pub(super) fn survey(scope: &mut Scope<'_>, bodies: &[Body]) {
     stack::survey(scope, bodies);
-    scope.learn(|scope| alloc::MayPassBarePointers(bodies.par_iter().any(|body| alloc::may_pass_bare_pointers(body, scope))));
+    scope.learn(|scope| {
+        alloc::MayPassBarePointers(bodies.par_iter().any(|body| alloc::may_pass_bare_pointers(body, scope)))
+    });
 }
 
 pub(super) fn prepare(body: &mut Body, scope: &Scope<'_>) {
@@ -72,8 +77,22 @@ pub(super) fn lower(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
         Opcode::MemRefDim => access::dim(r, old).map(one),
         Opcode::MemRefRank => access::rank(r, old).map(one),
         Opcode::MemRefCast => view::cast(r, old).map(one),
-        Opcode::MemRefSubView => view::subview(r, old).map(one),
-        Opcode::MemRefReinterpretCast => view::reinterpret(r, old).map(one),
+        Opcode::MemRefSubView
+        | Opcode::MemRefReinterpretCast
+        | Opcode::MemRefExpandShape
+        | Opcode::MemRefCollapseShape
+        | Opcode::MemRefTranspose => view::restride(r, old).map(one),
+        Opcode::MemRefView => view::typed_bytes(r, old).map(one),
+        Opcode::MemRefReshape => reshape::reshape(r, old).map(one),
+        Opcode::MemRefSpaceCast => reshape::space_cast(r, old).map(one),
+        Opcode::MemRefAlignedPointer => view::aligned_pointer(r, old).map(one),
+        Opcode::MemRefAssumeAlignment => view::assume_alignment(r, old).map(one),
+        // LLVM can only be told that whole allocations differ, and these may be parts of one.
+        Opcode::MemRefDistinct => Ok(old.operands.clone()),
+        Opcode::MemRefAllocaScope => Ok(stack::inline_scope(r, old)),
+        Opcode::MemRefPrefetch => access::prefetch(r, old).map(none),
+        Opcode::MemRefAtomic => atomic::update(r, old).map(one),
+        Opcode::MemRefGenericAtomic => atomic::generic_update(r, old).map(one),
         Opcode::MemRefMetadata => view::metadata(r, old),
         Opcode::MemRefGetGlobal => global::address(r, old).map(one),
         Opcode::MemRefGlobal => return global::define(r, old),

@@ -1,5 +1,8 @@
 //! From structured control flow to the branches of the cf dialect.
 
+pub(super) mod openmp;
+pub(super) mod parallel;
+
 use super::key;
 use crate::convert::{Attempt, Old, Rewriter, Values, constant_int};
 use crate::dialects::llvm::{self, Predicate};
@@ -123,5 +126,58 @@ pub(super) fn general_loop(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
     let latch = jump(r, &last, before, &last.operands);
     annotate(r, latch, old.attrs);
     r.replace(old, passed);
+    Ok(())
+}
+
+pub(super) fn execute_region(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
+    let exit = r.split_after(old.id);
+    let entry = inline_arm(r, old, 0, exit);
+    branch(r, entry, &[]);
+    r.replace_with_args(old, exit);
+    Ok(())
+}
+
+pub(super) fn index_switch(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
+    let (cx, exit) = (r.cx, r.split_after(old.id));
+    let cases = cx.entry(old.attrs, key::CASES).map_or(&[][..], |cases| cx.numbers(cases));
+    let arms: Vec<Successor<'_>> =
+        (0..=cases.len()).map(|region| (inline_arm(r, old, region, exit), &[][..])).collect();
+    if cases.is_empty() {
+        branch(r, arms[0].0, &[]);
+    } else {
+        let bytes: Vec<_> = cases.iter().flat_map(|case| case.to_le_bytes()).collect();
+        let values = cx.dense_attr(cx.vector_type(cases.len() as u64, Type::I64), size_of::<i64>(), &bytes);
+        let chooser = [r.cast(Opcode::ArithIndexCast, old.operands[0], Type::I64)];
+        r.terminator(
+            NewOp::new(Opcode::CfSwitch).operands(&chooser).attrs(cx.dict_attr([(key::CASE_VALUES, values)])),
+            &arms,
+        );
+    }
+    r.replace_with_args(old, exit);
+    Ok(())
+}
+
+/// `scf.for` as an `scf.while` that carries the counter. Where a step could wrap, the counter goes to the end instead.
+pub(super) fn for_to_while(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
+    let (&[start, end, step], initial) = old.operands.split_first_chunk().expect("the op has its bounds");
+    let (is_below, block) = (signedness(r, old).0, r.original(old).blocks().next().expect("the op has its block"));
+    let (first, types) = ([&[start], initial].concat(), &old.operand_types[2..]);
+    let attrs = r.cx.with_entry(old.attrs, key::UNSIGNED_CMP, None);
+    let op = r.insert(NewOp::new(Opcode::ScfWhile).operands(&first).results(types).attrs(attrs));
+    r.build_region(op, types, |r, args| {
+        let goes_on = r.arith_compare(is_below, args[0], end);
+        r.insert(NewOp::new(Opcode::ScfCondition).operands(&[&[goes_on], args].concat()));
+    });
+    r.build_region(op, types, |r, args| {
+        let carried = r.inline_block(block, args).operands;
+        let mut next = r.op(Opcode::ArithAddI, args[0], step);
+        if counter_may_wrap(r.read(), end, step) {
+            let goes_on = has_next(r, args[0], end, step);
+            next = r.arith_select(goes_on, next, end);
+        }
+        r.scf_yield(&[&[next], &carried[..]].concat());
+    });
+    let results = Values::from(&r.read().op(op).results()[1..]);
+    r.replace(old, &results);
     Ok(())
 }

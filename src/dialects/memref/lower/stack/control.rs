@@ -5,11 +5,25 @@ use std::iter::successors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Dominance;
+use crate::dialects::omp::Omp;
+use crate::ir::def::Traits;
 use crate::ir::{Block, Body, OpRef, Opcode, Region, Value};
 
 /// Whether the regions of an op run in the stack frame around it. Those of a parallel loop may come to have their own.
 fn shares_frame(op: OpRef<'_>) -> bool {
-    matches!(op.opcode(), Opcode::ScfFor | Opcode::ScfIf | Opcode::ScfWhile)
+    matches!(op.opcode(), Opcode::ScfIf | Opcode::ScfIndexSwitch | Opcode::ScfExecuteRegion)
+        || is_loop_or_scope(op)
+        || is_shared_loop(op)
+}
+
+/// An OpenMP loop whose iterations the threads run in their own frames.
+fn is_shared_loop(op: OpRef<'_>) -> bool {
+    op.opcode() == Omp::Wsloop && !op.parent().is_some_and(|wrapper| wrapper.is(Traits::NO_TERMINATOR))
+}
+
+fn is_loop_or_scope(op: OpRef<'_>) -> bool {
+    matches!(op.opcode(), Opcode::ScfFor | Opcode::ScfWhile | Opcode::MemRefAllocaScope)
+        || op.opcode() == Omp::LoopNest && op.parent().is_some_and(is_shared_loop)
 }
 
 /// The op and those around it, as far as they run in the same stack frame.
@@ -22,10 +36,9 @@ pub(super) fn frame_entry(op: OpRef<'_>) -> Option<Block> {
     op.body().entry_block(op.body().block_region(in_frame(op).last()?.block()?)?)
 }
 
-/// The innermost structured loop around `op` in its frame, and the block of that loop that it is in.
+/// The innermost structured loop or `alloca_scope` around `op` in its frame, and its block that `op` is in.
 pub(super) fn enclosing_loop(op: OpRef<'_>) -> Option<(OpRef<'_>, Block)> {
-    let is_loop = |outer: &OpRef<'_>| matches!(outer.opcode(), Opcode::ScfFor | Opcode::ScfWhile);
-    in_frame(op).find_map(|inner| Some((inner.parent().filter(is_loop)?, inner.block()?)))
+    in_frame(op).find_map(|inner| Some((inner.parent().filter(|&outer| is_loop_or_scope(outer))?, inner.block()?)))
 }
 
 /// The branches of one region.
@@ -68,13 +81,21 @@ impl Control {
         self.graphs.entry(region).or_insert_with(|| Graph::new(body, region))
     }
 
-    /// Whether `op` may run more than once in its frame.
+    /// Whether `op` may run more than once in its frame, or is in an `alloca_scope`.
     pub(super) fn may_repeat(&mut self, op: OpRef<'_>) -> bool {
-        let body = op.body();
-        let Some(block) = in_frame(op).last().and_then(OpRef::block) else { return false };
-        let Some(region) = body.block_region(block) else { return false };
-        enclosing_loop(op).is_some()
-            || body.entry_block(region) != Some(block) && self.graph(body, region).cyclic.contains(&block)
+        enclosing_loop(op).is_some() || self.is_in_cycle(op)
+    }
+
+    /// Whether branches may run `op` again inside its [`enclosing_loop`] or, if it has none, in its frame.
+    pub(super) fn is_in_cycle(&mut self, op: OpRef<'_>) -> bool {
+        let (body, limit) = (op.body(), enclosing_loop(op).map(|(_, block)| block));
+        for block in in_frame(op).filter_map(OpRef::block).take_while(|&block| Some(block) != limit) {
+            let Some(region) = body.block_region(block) else { continue };
+            if body.entry_block(region) != Some(block) && self.graph(body, region).cyclic.contains(&block) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether `op` may use the block argument `arg`.

@@ -62,7 +62,8 @@ impl Rewriter<'_> {
     /// Stack room that is aligned for any descriptor.
     fn aligned_bytes(&mut self, count: Value) -> Value {
         let cx = self.cx;
-        let attrs = cx.dict_attr([(llvm::key::ELEM_TYPE, cx.type_attr(Type::I8)), (key::ALIGNMENT, cx.int_attr(Type::I64, 16))]);
+        let attrs = cx
+            .dict_attr([(llvm::key::ELEM_TYPE, cx.type_attr(Type::I8)), (key::ALIGNMENT, cx.int_attr(Type::I64, 16))]);
         self.value(NewOp::new(Opcode::Alloca).operands(&[count]).attrs(attrs), Type::PTR)
     }
 

@@ -12,10 +12,9 @@ use std::iter::successors;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-
-use crate::convert::Scope;
+use crate::convert::{Old, Rewriter, Scope, Values};
 use crate::ir::def::Traits;
-use crate::ir::{Block, Body, Builder, NewOp, Op, OpRef, Opcode, Str, Type};
+use crate::ir::{Block, Body, Builder, NewOp, Op, OpRef, Opcode, Str, Type, Value};
 use control::{Control, enclosing_loop, frame_entry};
 use descriptors::is_descriptor;
 
@@ -56,10 +55,11 @@ pub(crate) fn bound(body: &mut Body, scope: &Scope<'_>) {
             continue;
         }
         let nearest = enclosing_loop(op);
-        let is_scoped = nearest.is_some_and(|(owner, _)| ends_allocas(owner, op, scope));
+        let is_scoped = nearest.is_some_and(|(owner, _)| ends_allocas(owner, op, scope)) && !control.is_in_cycle(op);
         let holders = if is_scoped { Some(Vec::new()) } else { reach::holders_of_buffer(op, scope) };
         let is_replaced = holders.as_ref().is_some_and(|all| !all.iter().any(|&holder| control.is_visible(holder, op)));
-        if is_replaced && hoist(body, alloca) {
+        let can_share_room = is_scoped && nearest.is_some_and(|(owner, _)| !lets_descriptor_out(owner, scope));
+        if is_replaced && !(can_share_room && is_large(op)) && hoist(body, alloca) {
             continue;
         }
         let op = body.op(alloca);
@@ -79,9 +79,35 @@ pub(crate) fn bound(body: &mut Body, scope: &Scope<'_>) {
     }
 }
 
+fn is_scope(op: OpRef<'_>) -> bool {
+    matches!(op.opcode(), Opcode::ScfFor | Opcode::MemRefAllocaScope)
+}
+
+/// Whether a buffer is better given back after each use, so that several of them do not add up in the frame.
+fn is_large(alloca: OpRef<'_>) -> bool {
+    const MOST_ELEMENTS: u64 = 1 << 14;
+    alloca.context().element_count(alloca.result_type()).is_some_and(|count| count > MOST_ELEMENTS)
+}
+
+impl Rewriter<'_> {
+    /// Stack room for one value of the lowered type `ty`, which is the same each time that the op `site` runs.
+    pub fn frame_slot(&mut self, site: Op, ty: Type) -> Value {
+        let entry = frame_entry(self.read().op(site)).unwrap_or(self.block());
+        let mut start = self.at_start(entry, site);
+        let one = start.splat(Type::I32, 1);
+        start.alloca(ty, one)
+    }
+}
+
+/// Lowers an `alloca_scope`, for which [`bound`] has done the work.
+pub(super) fn inline_scope(r: &mut Rewriter<'_>, old: &Old) -> Values {
+    let block = r.original(old).blocks().next().expect("the op has its block");
+    r.inline_block(block, &[]).operands
+}
+
 /// Whether the op's definition ends this `alloca` with each iteration. A lowered one may hold a descriptor, though.
 fn ends_allocas(owner: OpRef<'_>, alloca: OpRef<'_>, scope: &Scope<'_>) -> bool {
-    owner.opcode() == Opcode::ScfFor && (alloca.opcode() != Opcode::Alloca || !lets_descriptor_out(owner, scope))
+    is_scope(owner) && (alloca.opcode() != Opcode::Alloca || !lets_descriptor_out(owner, scope))
 }
 
 /// An unranked memref is a value, so its descriptor must last as long as anything can use it.
@@ -94,7 +120,7 @@ fn can_restore(body: &Body, block: Block, short_lived: &FxHashSet<Op>, scope: &S
     let Some(first) = body.ops(block).next().filter(|first| first.opcode() != Opcode::StackSave) else { return false };
     let Some(owner) = first.parent().filter(|&owner| !lets_descriptor_out(owner, scope)) else { return false };
     let mut allocas = body.ops(block).flat_map(OpRef::walk).filter(is_alloca);
-    owner.opcode() == Opcode::ScfFor || allocas.all(|alloca| short_lived.contains(&alloca.id()))
+    is_scope(owner) || allocas.all(|alloca| short_lived.contains(&alloca.id()))
 }
 
 /// Moves an `alloca` to the start of its frame, if its size is static.
@@ -103,9 +129,7 @@ fn hoist(body: &mut Body, alloca: Op) -> bool {
     let mut moved = vec![alloca];
     for &size in op.operands() {
         match body.defining_op(size) {
-            Some(constant) if constant.is(Traits::LITERAL) => {
-                moved.push(constant.id())
-            }
+            Some(constant) if constant.is(Traits::LITERAL) => moved.push(constant.id()),
             _ => return false,
         }
     }

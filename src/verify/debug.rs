@@ -108,7 +108,8 @@ impl<'m> Verifier<'m> {
             if node.class() == Class::Subprogram {
                 break Some(node.id());
             }
-            next = node.get("inlinedAt").as_node().or_else(|| node.get("scope").as_node());
+            let call = (node.class() == Class::Location).then(|| node.get("inlinedAt").as_node()).flatten();
+            next = call.or_else(|| node.get("scope").as_node());
         };
         owners.extend(path.into_iter().map(|node| (node, owner)));
         owner

@@ -3,7 +3,8 @@
 use super::function::BodyImporter;
 use super::{Attrs, Importer};
 use crate::dialects::llvm::key;
-use crate::ir::{Attr, AttrData, Flags, Int, NewOp, Opcode, Type, TypeData, Value};
+use crate::dialects::llvm::packing::RT_BITS;
+use crate::ir::{Attr, AttrData, Flags, FloatKind, Int, NewOp, Opcode, Type, TypeData, Value};
 use crate::llvm::sys::{self, ValueKind};
 
 /// A constant that is one op with no operands.
@@ -13,9 +14,35 @@ pub(super) struct Leaf {
     attrs: Attr,
 }
 
+/// Whether MLIR's text can hold a `ppc_fp128`: its halves must be in LLVM's normal form, and span at most 106 bits.
+fn is_printable(halves: [u64; 2]) -> bool {
+    const SPAN: i32 = 105;
+    let [high, low] = halves.map(f64::from_bits);
+    let exponent = |half: f64| (half.to_bits() >> 52 & 0x7FF) as i32;
+    let last_bit = exponent(low) - 52 + low.to_bits().trailing_zeros().min(52) as i32;
+    let is_normal = high.is_normal() && low.is_normal() && (high + low).to_bits() == high.to_bits();
+    low.to_bits() == 0 || is_normal && last_bit >= exponent(high) - SPAN
+}
+
 impl<'c> Importer<'c> {
-    /// A number, a string or `dense<…>`, if the constant is one of those.
+    /// The bits of a number or a vector that only an op can keep safe from MLIR.
+    fn unprintable_bits(&self, literal: Attr) -> Option<Int> {
+        let cx = self.cx;
+        let is_double_double = |ty| cx.float_kind(cx.scalar_type(ty)) == Some(FloatKind::PpcF128);
+        let bits = match cx.attr_data(literal) {
+            AttrData::Float(bits, ty) if is_double_double(*ty) => bits.clone(),
+            AttrData::Dense(ty, bytes) if is_double_double(*ty) => Int::from_bytes(bytes.len() as u32 * 8, bytes),
+            _ => return None,
+        };
+        (!bits.words().as_chunks().0.iter().all(|&halves| is_printable(halves))).then_some(bits)
+    }
+
+    /// A number, a string or `dense<…>`, if the constant is one of those and any attribute can hold it.
     pub(super) fn literal(&mut self, constant: sys::Value<'c>) -> Option<Attr> {
+        self.any_literal(constant).filter(|&literal| self.unprintable_bits(literal).is_none())
+    }
+
+    fn any_literal(&mut self, constant: sys::Value<'c>) -> Option<Attr> {
         let (cx, ty) = (self.cx, self.ty(constant.ty()));
         let (container, element) = match *cx.type_data(ty) {
             TypeData::Array { element: Type::I8, .. } if constant.kind() == ValueKind::Data => {
@@ -61,8 +88,8 @@ impl<'c> Importer<'c> {
             ValueKind::Undef => "undef",
             ValueKind::Poison => "poison",
             _ => {
-                let bits = cx.scalar_width(ty).and_then(|_| self.scalar_bits(constant, ty));
-                return bits.map(|bits| self.scalar(bits, ty)).unwrap_or_else(|| self.holder(Opcode::Global, constant));
+                let number = cx.scalar_width(ty).and_then(|_| self.literal(constant));
+                return number.unwrap_or_else(|| self.holder(Opcode::Global, constant));
             }
         };
         cx.dict_attr([(key::TYPE, cx.type_attr(ty)), (key::VALUE, cx.string_attr(word))])
@@ -110,7 +137,9 @@ impl<'c> Importer<'c> {
                 Opcode::BlockAddress
             }
             _ => {
-                attrs.set(key::VALUE, self.literal(constant)?);
+                let literal = self.any_literal(constant)?;
+                attrs.set(key::VALUE, literal);
+                attrs.set_some(RT_BITS, self.unprintable_bits(literal).map(|bits| cx.wide_int_attr(bits)));
                 Opcode::Constant
             }
         };

@@ -10,8 +10,8 @@ mod shields;
 use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
-pub(crate) use self::late::bridge;
-pub(crate) use self::records::unpack as unpack_records;
+#[cfg(feature = "llvm")]
+pub(crate) use self::{late::bridge, records::unpack as unpack_records, shields::RT_BITS};
 use super::key;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, FORMAT_VERSION, Loc, Module, NewOp, Op, OpRef, Opcode, Packing, Type, Value};
@@ -69,7 +69,7 @@ fn to_pack(body: &Body, is_imported: bool, plain: &mut Plain) -> Found {
         match op.opcode() {
             Opcode::DebugRecord => found.records.push(op.id()),
             Opcode::LandingPad if op.has_attr(key::RT_MD) => found.landing_pads.push(op.id()),
-            Opcode::AddressOf | Opcode::Poison | Opcode::ExtractValue | Opcode::Gep
+            Opcode::AddressOf | Opcode::Constant | Opcode::Poison | Opcode::ExtractValue | Opcode::Gep
                 if is_imported && plain.excludes(op) && shields::is_needed(op) =>
             {
                 found.shields.push(op.id());

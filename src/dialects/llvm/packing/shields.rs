@@ -4,7 +4,7 @@
 //! `mlir-translate` makes a constant of one, so `select true, %x, %x` hides `%x` from the first and not the second.
 
 use super::{insert_before, key};
-use crate::ir::{Attr, Body, Flags, Key, NewOp, Op, OpRef, Opcode, Type, Value};
+use crate::ir::{Attr, AttrData, Body, Flags, Key, NewOp, Op, OpRef, Opcode, Type, Value};
 
 /// What MLIR must not see of an op.
 enum Exposed {
@@ -14,7 +14,11 @@ enum Exposed {
     Operand(usize),
 }
 
-const LEAF_MARKS: [(Opcode, Key); 3] = [
+/// The bits of a `ppc_fp128` that MLIR would round when it prints the number.
+pub(crate) const RT_BITS: Key = Key::new("rt.bits");
+
+const LEAF_MARKS: [(Opcode, Key); 4] = [
+    (Opcode::Constant, RT_BITS),
     (Opcode::AddressOf, key::RT_NO_CFI),
     (Opcode::AddressOf, key::RT_DSO_LOCAL_EQUIVALENT),
     (Opcode::Poison, key::RT_ZERO),
@@ -26,7 +30,9 @@ fn leaf_mark(opcode: Opcode, marked: OpRef<'_>) -> Option<Key> {
 
 fn exposed(op: OpRef<'_>) -> Option<Exposed> {
     match (op.opcode(), op.operands().len(), op.result()?) {
-        (opcode @ (Opcode::AddressOf | Opcode::Poison), ..) => leaf_mark(opcode, op).map(Exposed::Mark),
+        (opcode @ (Opcode::AddressOf | Opcode::Constant | Opcode::Poison), ..) => {
+            leaf_mark(opcode, op).map(Exposed::Mark)
+        }
         (Opcode::ExtractValue, 1, _) if op.has_attr(key::RT_PTRAUTH) => Some(Exposed::Operand(0)),
         // A GEP whose only index is zero folds to its base.
         (Opcode::Gep, 2, _) if op.has_attr(key::RT_INRANGE) && has_only_zero_index(op) => Some(Exposed::Operand(1)),
@@ -53,12 +59,13 @@ pub(super) fn add(body: &mut Body, ops: &[Op]) {
         match exposed {
             Exposed::Mark(mark) => {
                 let (cx, leaf) = (body.context().clone(), body.op(op));
+                let detail = leaf.attr(mark).unwrap_or(Attr::UNIT);
                 let unmarked = NewOp::new(leaf.opcode()).attrs(cx.with_entry(leaf.attrs(), mark, None));
                 let plain = insert_before(body, op, unmarked, leaf.result_type());
                 let condition = truth(body, op);
                 body.set_opcode(op, Opcode::Select);
                 body.set_operands(op, &[condition, plain, plain]);
-                body.set_attrs(op, cx.dict_attr([(key::RT_SHIELD, Attr::UNIT), (mark, Attr::UNIT)]));
+                body.set_attrs(op, cx.dict_attr([(key::RT_SHIELD, Attr::UNIT), (mark, detail)]));
             }
             Exposed::Operand(index) => {
                 let hidden = body.op(op).operands()[index];
@@ -86,7 +93,11 @@ pub(super) fn remove(body: &mut Body, shields: &[Op]) {
         match leaf {
             _ if body.value_type(hidden) != op.result_type() => continue,
             Some((leaf, mark)) => {
-                let (opcode, attrs) = (leaf.opcode(), cx.with_entry(leaf.attrs(), mark, Some(Attr::UNIT)));
+                let (opcode, mut attrs) = (leaf.opcode(), cx.with_entry(leaf.attrs(), mark, op.attr(mark)));
+                if mark == RT_BITS {
+                    let Some(exact) = exact_value(op) else { continue };
+                    attrs = cx.with_entry(attrs, key::VALUE, Some(exact));
+                }
                 body.set_opcode(shield, opcode);
                 body.set_operands(shield, &[]);
                 body.set_attrs(shield, attrs);
@@ -98,6 +109,16 @@ pub(super) fn remove(body: &mut Body, shields: &[Op]) {
         erase_if_idle(body, condition);
         erase_if_idle(body, hidden);
     }
+}
+
+fn exact_value(shield: OpRef<'_>) -> Option<Attr> {
+    let (cx, ty) = (shield.context(), shield.result_type());
+    let (bits, width) = (cx.as_int(shield.attr(RT_BITS)?)?, cx.float_kind(cx.scalar_type(ty))?.width());
+    if cx.scalar_type(ty) == ty {
+        return (bits.width() == width).then(|| cx.attr(AttrData::Float(bits.clone(), ty)));
+    }
+    let fits = bits.width() == width || cx.element_count(ty)?.checked_mul(width.into()) == Some(bits.width().into());
+    (fits && width.is_multiple_of(8)).then(|| cx.dense_attr(ty, width as usize / 8, &bits.bytes().collect::<Vec<_>>()))
 }
 
 fn erase_if_idle(body: &mut Body, value: Value) {

@@ -2,6 +2,7 @@
 //! passes that read them. MLIR cannot spell all that LLVM has, so this counts what it leaves out.
 
 mod code;
+mod globals;
 mod loops;
 mod nodes;
 mod rest;
@@ -43,6 +44,7 @@ pub(super) fn spell_natively(module: &mut Module) -> Option<Diagnostic> {
     for body in &mut module.bodies {
         speller.body(body);
     }
+    speller.globals_without_storage(module);
     rest::state_flags(module);
     rest::keep_other_metadata(&mut speller, module);
     speller.warning()
@@ -65,7 +67,7 @@ impl Speller<'_> {
             listed.push(format!("{} more", kinds[LISTED..].iter().map(|kind| kind.1).sum::<usize>()));
         }
         let message = format!(
-            "MLIR cannot spell {total} parts of the debug info and loop hints, which are left out: {}",
+            "MLIR cannot spell {total} of the parts of the debug info and loop hints, which are left out: {}",
             listed.join(", ")
         );
         (total != 0).then(|| Diagnostic::warning(message))

@@ -18,7 +18,7 @@ const ESSENTIAL_FLAGS: &[u8] = b"BitField|StaticMember|Virtual";
 /// What a declaration has of its struct.
 const DECLARED: [&str; 6] = ["tag", "name", "file", "line", "scope", "flags"];
 
-/// The fields that are not lost with their attribute, since MLIR's exporter works them out.
+/// The fields that MLIR's exporter works out, or whose losses are counted one by one.
 const IMPLIED: [(Class, &str); 3] =
     [(Class::CompileUnit, "globals"), (Class::CompileUnit, "splitDebugInlining"), (Class::DerivedType, "scope")];
 

@@ -5,6 +5,7 @@ mod pack;
 mod unpack;
 
 pub(super) use self::pack::{Spellings, pack};
+#[cfg(feature = "llvm")]
 pub(crate) use self::unpack::unpack;
 pub(super) use self::unpack::{Known, unpack_with};
 use crate::ir::{Attr, Context};

@@ -108,7 +108,7 @@ fn without_record(cx: &Context, fields: Attr) -> Attr {
 }
 
 /// For `llvm.intr.dbg.*` ops that no reader has made.
-#[cfg_attr(not(feature = "llvm"), allow(dead_code))]
+#[cfg(feature = "llvm")]
 pub(crate) fn unpack(body: &mut Body, ops: &[Op]) {
     unpack_with(body, ops, &mut Known::default());
 }

@@ -124,8 +124,15 @@ impl Context {
 
     /// `dense<…> : ty` from elements of `size` bytes each; equal ones become a splat.
     pub(crate) fn dense_attr(&self, ty: Type, size: usize, bytes: &[u8]) -> Attr {
-        let splat = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
-        self.attr(AttrData::Dense(ty, if splat { &bytes[..size] } else { bytes }.into()))
+        self.owned_dense_attr(ty, size, bytes.to_vec())
+    }
+
+    /// The same, with no copy of the bytes.
+    pub(crate) fn owned_dense_attr(&self, ty: Type, size: usize, mut bytes: Vec<u8>) -> Attr {
+        if bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size] {
+            bytes.truncate(size);
+        }
+        self.attr(AttrData::Dense(ty, bytes.into()))
     }
 
     /// A bare word, as a parameter of a dialect's attribute or type.

@@ -18,6 +18,7 @@ mod records;
 mod symbols;
 mod trace;
 mod types;
+mod weights;
 
 use std::borrow::Cow;
 use std::ffi::CString;
@@ -43,6 +44,8 @@ pub struct ExportOptions {
     /// The width of `index`. By default the module's data layout decides, or else it is 64.
     pub index_width: Option<u32>,
     pub(crate) trace: Trace,
+    /// Whether the module becomes an object, in which the type of a global leaves no trace.
+    pub(crate) is_for_object: bool,
 }
 
 /// What export makes.
@@ -89,6 +92,9 @@ pub(crate) fn export_unverified<'ctx>(
     }
     if normalize::is_needed(&module) {
         normalize::normalize(module.to_mut())?;
+    }
+    if options.is_for_object {
+        weights::flatten(module.to_mut());
     }
     let target = context.create_module(&String::from_utf8_lossy(source_filename(&module)).replace('\0', ""));
     let outcome = Exporter::new(&module, sys::Module::of(&target), options).run();

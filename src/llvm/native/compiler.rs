@@ -130,7 +130,8 @@ impl<'a> Compiler<'a> {
             let source = module.source.clone();
             let file = source.as_ref().map_or("", |source| source.name()).to_owned();
             let trace = Trace { what: self.traced(), taken: self.places.len() };
-            let options = ExportOptions { trace, ..self.options.export.clone() };
+            let is_for_object = self.options.format == Format::Object;
+            let options = ExportOptions { trace, is_for_object, ..self.options.export.clone() };
             let part = export_unverified(Cow::Owned(module), session.context(), &options)?;
             self.places.add(part.places, source);
             warnings.extend(part.warnings);

@@ -1,6 +1,6 @@
 //! `dense`, `sparse` and `dense_resource` constants, and the section at the end of a file that holds resources.
 
-use super::tokens::{Slashes, hex_byte};
+use super::tokens::Slashes;
 use super::{Parsed, Parser, error, fail, shown};
 use crate::ir::{Attr, AttrData, Resource, Type, TypeData, limits};
 use crate::text::syntax::Elements;
@@ -20,6 +20,15 @@ impl Listed {
     fn shape(&self) -> Vec<u64> {
         self.shape.iter().flatten().copied().collect()
     }
+}
+
+/// Weights run to gigabytes, so this allocates once, and has no branch that would keep it from being vectorised.
+fn decode_hex(digits: &[u8]) -> Option<Vec<u8>> {
+    let (pairs, []) = digits.as_chunks() else { return None };
+    let are_digits = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
+    // A letter of either case has bit 6 set, and its value less 9 in the low four bits.
+    let value = |digit: u8| (digit & 0xF) + (digit >> 6) * 9;
+    are_digits.then(|| pairs.iter().map(|&[high, low]| value(high) << 4 | value(low)).collect())
 }
 
 impl Parser<'_> {
@@ -77,16 +86,12 @@ impl Parser<'_> {
                 listed.bytes
             }
         };
-        Ok(self.cx.dense_attr(ty, elements.size(), &bytes))
+        Ok(self.cx.owned_dense_attr(ty, elements.size(), bytes))
     }
 
     fn hex_string(&mut self) -> Parsed<Vec<u8>> {
         let (start, text) = (self.at, self.string()?);
-        let decode = |digits: &[u8]| {
-            let (pairs, []) = digits.as_chunks() else { return None };
-            pairs.iter().map(|&[high, low]| hex_byte(high, low)).collect()
-        };
-        let bytes = text.strip_prefix(b"0x").and_then(decode);
+        let bytes = text.strip_prefix(b"0x").and_then(decode_hex);
         bytes.ok_or_else(|| error(start, "expected string containing hex digits starting with `0x`"))
     }
 

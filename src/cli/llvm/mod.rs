@@ -84,7 +84,16 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
     let session = Session::new();
     let module = if program::is_wanted(job) { export } else { build }(job, modules, &compiler, &session)?;
     match job.emit {
-        _ if program::is_wanted(job) => program::make(job, &module, &compiler, &session, output)?,
+        _ if program::is_wanted(job) => {
+            if let Some(program) = program::make(job, &module, &compiler, &session, output)? {
+                if program.is_large() {
+                    drop(module);
+                    drop(session);
+                    process::return_free_memory();
+                }
+                return program.start(job);
+            }
+        }
         Emit::Mlir => import(job, &module, &job.input_name()).map(|optimized| job.print(optimized, output))??,
         Emit::Hsaco => hsaco::make(job, &module, &compiler, &session, output)?,
         _ => write(job, &module, &compiler, &session, output)?,

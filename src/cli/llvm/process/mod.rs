@@ -23,3 +23,8 @@ pub(crate) fn exit(status: u8) -> ! {
     // SAFETY: `_exit` may be called at any time.
     unsafe { libc::_exit(status.into()) }
 }
+
+/// Hands back to the system what has been freed, which the allocator would keep for a while.
+pub(crate) fn return_free_memory() {
+    mimalloc::collect(true);
+}

@@ -24,7 +24,7 @@ use crate::llvm::native::{Compiler, Session};
 use crate::{Diagnostic, Result};
 
 /// Compiled code, and what the linker must know about it.
-struct Program<'a> {
+pub(super) struct Program<'a> {
     code: Code,
     compiler: &'a Compiler<'a>,
     /// Whether it starts at [`program::WRAPPER`], not at `main`.
@@ -37,14 +37,14 @@ pub(super) fn is_wanted(job: &Job<'_>) -> bool {
     flags.run || matches!(job.emit, Emit::Exe | Emit::Shared) || flags.codegen_units.is_some_and(|units| units > 1)
 }
 
-/// Takes a module that is verified and not yet optimised. Under `--run` this returns only if the program cannot start.
-pub(super) fn make(
+/// Takes a module that is verified and not yet optimised. Under `--run` it returns the program, to be started.
+pub(super) fn make<'a>(
     job: &mut Job<'_>,
     module: &LlvmModule<'_>,
-    compiler: &Compiler<'_>,
+    compiler: &'a Compiler<'a>,
     session: &Session,
     output: &mut Output,
-) -> Result<(), Failure> {
+) -> Result<Option<Program<'a>>, Failure> {
     let flags = &job.args.native.program;
     let product = match job.emit {
         _ if flags.run => Product::ProgramToRun,
@@ -71,19 +71,32 @@ pub(super) fn make(
         code.survey_files(job.args.link_inputs());
         code.add_builtins(compiler)?;
     } else if let [object] = code.objects() {
-        return Ok(output.write_all(object)?);
+        output.write_all(object)?;
+        return Ok(None);
     }
 
     let program = Program { code, compiler, is_wrapped };
     if flags.run {
-        match run::run(job, program)? {}
+        return Ok(Some(program));
     }
     let (_folder, linked) = link::link(job, &program, product)?;
     io::copy(&mut File::open(linked)?, output)?;
     if product != Product::Object {
         output.make_executable()?;
     }
-    Ok(())
+    Ok(None)
+}
+
+impl Program<'_> {
+    /// Whether the memory that LLVM's module holds is worth the time that freeing it takes.
+    pub(super) fn is_large(&self) -> bool {
+        self.code.objects().iter().map(Vec::len).sum::<usize>() > 32 << 20
+    }
+
+    /// Returns only if the program cannot be started.
+    pub(super) fn start(self, job: &mut Job<'_>) -> Result<(), Failure> {
+        match run::run(job, self)? {}
+    }
 }
 
 fn choose_entry(flags: &ProgramArgs, module: &LlvmModule<'_>) -> Result<bool, Diagnostic> {

@@ -29,7 +29,6 @@ pub mod analysis;
 pub mod cli;
 pub mod convert;
 mod diagnostic;
-mod dialect;
 pub mod dialects;
 pub mod ir;
 #[cfg(feature = "llvm")]
@@ -56,3 +55,7 @@ struct AnalysisTour;
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../docs/debug-info.md")]
 struct DebugInfoTour;
+
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../docs/dialects.md")]
+struct DialectTour;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::dialect::Traits;
+use crate::ir::def::Traits;
 use crate::ir::{Body, DataLayout, Module, Opcode};
 use crate::{Diagnostic, Error, Result};
 

@@ -58,3 +58,26 @@ fn trace_stores_gives_each_call_a_location() {
     let calls: Vec<_> = output.lines().filter(|line| line.contains("llvm.call @trace_store")).collect();
     assert!(calls[0].contains(r#""a.c":0:0"#) && calls[1].contains(r#""a.c":7:3"#), "{output}");
 }
+
+#[test]
+fn toy_dialect_is_optimised_and_runs() {
+    let output = run("example toy_dialect");
+    let count = |op| output.matches(op).count();
+    assert_eq!([count("toy.wrap"), count("toy.repeat"), count("toy.mul")], [1, 1, 1], "{output}");
+    assert!(output.contains("toy.repeat 10 (%x = %base) : !toy.residue<1009> {"), "{output}");
+    assert!(output.ends_with("power(3) = 763\n"), "{output}");
+}
+
+#[test]
+fn toy_dialect_refuses_what_its_definitions_forbid() {
+    for (code, message) in [
+        ("%r = toy.wrap %n : !toy.residue<1>", "error: the modulus must be at least 2"),
+        ("%r = toy.wrap %n : i64", "result #0 must be a residue"),
+        ("%r = toy.wrap %n : !toy.residu<5>", "did you mean 'toy.residue'"),
+        ("%r = toy.wrap %n : !toy.residue<5> %s = toy.repeat 1 (%x = %r) : !toy.residue<5> { return }", "'toy.yield'"),
+    ] {
+        let program = format!("func.func @power(%n: i64) {{ {code} return }}");
+        let output = run(&format!("echo '{program}' > bad.mlir; ! example toy_dialect bad.mlir 2>&1"));
+        assert!(output.contains(message), "{output}");
+    }
+}

@@ -5,12 +5,14 @@ mod annotate;
 mod damage;
 #[cfg(feature = "llvm")]
 mod debug_info;
+mod editing;
 #[cfg(feature = "llvm")]
 mod embedding;
 #[cfg(feature = "llvm")]
 mod examples;
 #[cfg(feature = "llvm")]
 mod jit;
+mod layers;
 #[cfg(feature = "llvm")]
 mod lowering;
 #[cfg(feature = "llvm")]

@@ -18,15 +18,21 @@ macro_rules! dialects {
 dialects! {
     pub(crate) mod builtin;
     pub mod llvm;
+    pub(crate) mod affine;
     pub(crate) mod arith;
     pub(crate) mod cf;
+    pub(crate) mod complex;
     pub(crate) mod dlti;
     pub(crate) mod func;
+    pub(crate) mod index;
+    pub(crate) mod math;
     pub(crate) mod memref;
     pub(crate) mod nvvm;
     pub(crate) mod omp;
     pub(crate) mod scf;
     pub(crate) mod spirv;
+    pub(crate) mod ub;
+    pub(crate) mod vector;
 }
 
 impl Registry {

@@ -6,18 +6,14 @@ const TO_LOOPS: &str = "--convert-elementwise-to-linalg --linalg-generalize-name
 
 /// The start of an op's name, and the `mlir-opt` flags that remove it. The first match counts.
 const REMOVED_BY: &[(&str, &str)] = &[
-    ("affine.", "--lower-affine"),
     ("amdgpu.", "--convert-amdgpu-to-rocdl"),
     ("arm_sme.", "--convert-arm-sme-to-llvm"),
     ("async.", "--async-to-async-runtime --convert-async-to-llvm"),
     ("bufferization.dealloc", "--bufferization-lower-deallocations"),
     ("bufferization.clone", "--convert-bufferization-to-memref"),
     ("bufferization.", TO_LOOPS),
-    ("complex.", "--convert-complex-to-standard --convert-complex-to-llvm"),
     ("gpu.", "--gpu-module-to-binary --gpu-to-llvm"),
-    ("index.", "--convert-index-to-llvm"),
     ("linalg.", TO_LOOPS),
-    ("math.", "--convert-math-to-llvm"),
     ("nvgpu.", "--convert-nvgpu-to-nvvm"),
     ("quant.", "--lower-quant-ops"),
     ("shape.", "--convert-shape-to-std"),
@@ -25,9 +21,6 @@ const REMOVED_BY: &[(&str, &str)] = &[
     ("spirv.", "--convert-spirv-to-llvm"),
     ("tensor.", TO_LOOPS),
     ("tosa.", "--tosa-to-linalg-pipeline"),
-    ("ub.", "--convert-ub-to-llvm"),
-    ("vector.transfer_", "--convert-vector-to-scf --convert-vector-to-llvm"),
-    ("vector.", "--convert-vector-to-llvm"),
 ];
 
 /// The flags with which `mlir-opt` removes an op, if there are any.

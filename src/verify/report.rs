@@ -7,7 +7,7 @@ use crate::Diagnostic;
 use crate::ir::{OpRef, Type};
 
 /// The outcome of a rule about an op.
-pub type Check = Result<(), Diagnostic>;
+pub type Check<T = ()> = Result<T, Diagnostic>;
 
 /// The outcome of a rule about an attribute, which has no place of its own.
 pub type Verdict = Result<(), String>;

@@ -22,15 +22,21 @@ macro_rules! dialects {
 }
 
 dialects! {
+    affine in ["Dialect/Affine/IR/AffineOps.td"];
     arith in ["Dialect/Arith/IR/ArithOps.td"];
     builtin in ["IR/BuiltinOps.td"];
     cf in ["Dialect/ControlFlow/IR/ControlFlowOps.td"];
+    complex in ["Dialect/Complex/IR/ComplexOps.td"];
     func in ["Dialect/Func/IR/FuncOps.td"];
+    index in ["Dialect/Index/IR/IndexOps.td"];
     llvm in ["Dialect/LLVMIR/LLVMOps.td", "Dialect/LLVMIR/LLVMIntrinsicOps.td"];
+    math in ["Dialect/Math/IR/MathOps.td"];
     memref in ["Dialect/MemRef/IR/MemRefOps.td"] without ["dma_"];
     nvvm in ["Dialect/LLVMIR/NVVMOps.td"];
     scf in ["Dialect/SCF/IR/SCFOps.td"];
     omp in ["Dialect/OpenMP/OpenMPOps.td"];
+    ub in ["Dialect/UB/IR/UBOps.td"];
+    vector in ["Dialect/Vector/IR/VectorOps.td"];
 }
 
 /// The properties that we hold as flags.

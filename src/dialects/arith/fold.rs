@@ -13,9 +13,10 @@ pub(super) const FOLD: Fold = Fold(fold);
 pub(super) const EVALUATE: Evaluate = Evaluate::Table(evaluator);
 /// Also for the dialects that have no constants of their own.
 pub(crate) const MATERIALIZE: Materialize = Materialize::Literal(Opcode::ArithConstant);
-pub(super) const SPECULATE: Speculate = Speculate(|op| !is_division(op) || is_safe_divisor(op, op.operands()[1]));
+pub(super) const SPECULATE: Speculate = Speculate(|op| is_always_defined(op.opcode(), op));
 
-fn counterpart(opcode: Opcode) -> Option<Opcode> {
+/// The op of the LLVM dialect that means the same.
+pub(crate) fn counterpart(opcode: Opcode) -> Option<Opcode> {
     macro_rules! pairs {
         ($($high:ident $low:ident),*) => { match opcode { $(Opcode::$high => Some(Opcode::$low),)* _ => None } };
     }
@@ -30,18 +31,29 @@ fn counterpart(opcode: Opcode) -> Option<Opcode> {
     }
 }
 
-fn is_rounded_division(op: OpRef<'_>) -> bool {
-    matches!(op.opcode(), Opcode::ArithCeilDivSI | Opcode::ArithCeilDivUI | Opcode::ArithFloorDivSI)
+fn is_rounded_division(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::ArithCeilDivSI | Opcode::ArithCeilDivUI | Opcode::ArithFloorDivSI)
 }
 
-fn is_division(op: OpRef<'_>) -> bool {
-    is_rounded_division(op)
-        || matches!(counterpart(op.opcode()), Some(Opcode::SDiv | Opcode::UDiv | Opcode::SRem | Opcode::URem))
+/// Whether `op`, which means what `opcode` does, is defined for any operands that it may get.
+pub(crate) fn is_always_defined(opcode: Opcode, op: OpRef<'_>) -> bool {
+    let is_division = is_rounded_division(opcode)
+        || matches!(counterpart(opcode), Some(Opcode::SDiv | Opcode::UDiv | Opcode::SRem | Opcode::URem));
+    !is_division || is_safe_divisor(op, op.operands()[1])
+}
+
+/// One lane of an op that means what the binary `opcode` does.
+pub(crate) fn evaluate_binary(opcode: Opcode, inputs: Inputs<'_>) -> Option<Lane> {
+    if is_rounded_division(opcode) {
+        Some(rounded_division(opcode, inputs))
+    } else {
+        evaluate_as(counterpart(opcode)?, inputs)
+    }
 }
 
 fn evaluator(op: OpRef<'_>) -> Option<Evaluator> {
     Some(match op.opcode() {
-        _ if is_rounded_division(op) => |inputs| Some(rounded_division(inputs)),
+        opcode if is_rounded_division(opcode) => |it| evaluate_binary(it.op.opcode(), it),
         Opcode::ArithTruncF if op.int_attr(key::ROUNDINGMODE).is_some_and(|mode| mode != TO_NEAREST_EVEN) => {
             return None;
         }
@@ -64,11 +76,11 @@ fn evaluator(op: OpRef<'_>) -> Option<Evaluator> {
 
 const TO_NEAREST_EVEN: i64 = 0;
 
-fn rounded_division(Inputs { op, args, width, .. }: Inputs<'_>) -> Lane {
-    let sign = if op.opcode() == Opcode::ArithCeilDivUI { Sign::Unsigned } else { Sign::Signed };
+fn rounded_division(opcode: Opcode, Inputs { args, width, .. }: Inputs<'_>) -> Lane {
+    let sign = if opcode == Opcode::ArithCeilDivUI { Sign::Unsigned } else { Sign::Signed };
     let (quotient, remainder) = bits::divide(&args[0], &args[1], sign)?;
     let is_negative = sign == Sign::Signed && args[0].is_negative() != args[1].is_negative();
-    let correction = match (op.opcode() == Opcode::ArithFloorDivSI, is_negative) {
+    let correction = match (opcode == Opcode::ArithFloorDivSI, is_negative) {
         _ if remainder.is_zero() => 0,
         (true, true) => -1,
         (false, false) => 1,
@@ -86,7 +98,7 @@ fn fold(op: OpRef<'_>, layout: &DataLayout) -> Option<Folded> {
     match op.opcode() {
         Opcode::ArithIndexCast | Opcode::ArithIndexCastUI => index_round_trip(op, layout),
         Opcode::ArithBitcast if op.operand_type(0) == op.result_type() => Some(op.operands()[0].into()),
-        _ if is_rounded_division(op) => {
+        opcode if is_rounded_division(opcode) => {
             (analysis::scalar(op.body(), op.operands()[1])?.to_u64()? == 1).then(|| op.operands()[0].into())
         }
         _ => Like::new(op, counterpart)?.fold(),

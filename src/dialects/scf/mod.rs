@@ -8,7 +8,7 @@ mod ops;
 mod parallel_syntax;
 mod passes;
 mod syntax;
-mod verify;
+pub(crate) mod verify;
 
 use super::memref::lower::stack;
 use crate::convert::{Prepare, Survey};

@@ -11,7 +11,7 @@ use crate::ir::{OpRef, Opcode, Type, Value};
 use crate::verify::{Check, Verifier, ensure, fail, noting};
 
 /// The arguments of one of an op's regions, which is to be a single block that ends in `terminator`.
-fn region_args(op: OpRef<'_>, position: usize, terminator: Opcode) -> Result<&[Value], Diagnostic> {
+pub(crate) fn region_args(op: OpRef<'_>, position: usize, terminator: Opcode) -> Result<&[Value], Diagnostic> {
     let (body, region) = (op.body(), op.regions()[position]);
     let Some(block) = body.entry_block(region).filter(|&block| body.next_block(block).is_none()) else {
         fail!(op, "region #{position} failed to verify constraint: region with 1 blocks");

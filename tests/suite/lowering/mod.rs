@@ -1,9 +1,12 @@
 //! Runs ops on chosen operands as we lower them, and compares the results with MLIR's or with exact ones.
 
+mod affine;
 mod buffers;
 mod coverage;
 mod floats;
+mod numbers;
 mod scalars;
+mod vectors;
 
 use std::fmt::Write;
 use std::fs;
@@ -15,7 +18,9 @@ const OPERANDS: usize = 4;
 const SLOT: usize = 32;
 
 const OUR_LOWERING: &str = "rtranslate --export-llvm cases.mlir";
-const MLIR_LOWERING: &str = "--expand-strided-metadata --lower-affine --convert-spirv-to-llvm \
+const MLIR_LOWERING: &str = "--lower-vector-mask --lower-vector-multi-reduction --convert-vector-to-scf --expand-strided-metadata --lower-affine \
+                             --convert-complex-to-standard --convert-math-to-funcs --convert-math-to-llvm \
+                             --convert-math-to-libm --convert-spirv-to-llvm \
                              --convert-arith-to-llvm --arith-expand=include-f8e8m0 --convert-scf-to-cf --convert-vector-to-llvm \
                              --convert-to-llvm --reconcile-unrealized-casts";
 
@@ -23,6 +28,10 @@ const MLIR_LOWERING: &str = "--expand-strided-metadata --lower-affine --convert-
 type Domain = fn(&[u64], u32) -> bool;
 
 const ANY: Domain = |_, _| true;
+
+fn mlir_lowering() -> String {
+    format!("mlir-opt cases.mlir {MLIR_LOWERING} | mlir-translate --mlir-to-llvmir")
+}
 
 /// The element type and the number of lanes.
 fn parts(ty: &str) -> (&str, usize) {
@@ -152,7 +161,7 @@ impl Cases {
 
     fn compare_with_mlir(self) {
         let ours = self.run(OUR_LOWERING);
-        let theirs = self.run(&format!("mlir-opt cases.mlir {MLIR_LOWERING} | mlir-translate --mlir-to-llvmir"));
+        let theirs = self.run(&mlir_lowering());
         assert_eq!([ours.lines().count(), theirs.lines().count()], [self.labels.len(); 2]);
         let differences =
             ours.lines().zip(theirs.lines()).zip(&self.labels).filter(|((ours, theirs), _)| ours != theirs);

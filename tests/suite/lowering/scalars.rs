@@ -2,9 +2,10 @@
 
 use super::{ANY, Cases, Domain};
 
-const UNSIGNED_DIVISION: Domain = |x, _| x[1] != 0;
-const SIGNED_DIVISION: Domain = |x, width| x[1] != 0 && (x[0] != 1 << (width - 1) || signed(x[1], width) != -1);
-const SHIFT: Domain = |x, width| x[1] < width.into();
+pub(super) const UNSIGNED_DIVISION: Domain = |x, _| x[1] != 0;
+pub(super) const SIGNED_DIVISION: Domain =
+    |x, width| x[1] != 0 && (x[0] != 1 << (width - 1) || signed(x[1], width) != -1);
+pub(super) const SHIFT: Domain = |x, width| x[1] < width.into();
 const FITS_AN_INTEGER: Domain = |x, _| (0.0..128.0).contains(&f32::from_bits(x[0] as u32).trunc());
 /// MLIR is wrong for a field of no bits or of all, and for a new field with bits to spare. `spirv-run.mlir` has those.
 const BIT_FIELD: Domain = |x, width| {

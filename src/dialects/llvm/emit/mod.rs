@@ -2,7 +2,7 @@
 
 mod aggregates;
 mod calls;
-mod float;
+pub(crate) mod float;
 mod ints;
 
 pub use self::float::{FloatCast, Rounding};

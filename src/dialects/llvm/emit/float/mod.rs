@@ -61,6 +61,11 @@ fn format(kind: FloatKind) -> Attempt<Format> {
     Format::of(kind).ok_or_else(refusal)
 }
 
+/// The bits of a float that hold its exponent.
+pub(crate) fn exponent_mask(kind: FloatKind) -> Option<u128> {
+    Format::of(kind).map(|format| format.sign() - format.unit())
+}
+
 impl Rewriter<'_> {
     /// The lowered type of `kind`, in the shape of `like`.
     fn float_like(&mut self, like: Value, kind: FloatKind) -> Type {

@@ -10,6 +10,7 @@ mod print;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod unsupported;
 
 use std::io::{self, Write};
 
@@ -56,7 +57,8 @@ impl Default for PrintOptions {
 /// A large file is read on rayon's threads. The result, or the first error, is the same for any number of them.
 pub fn parse(source: &Source, options: &ParseOptions) -> Result<Module> {
     crate::threads::ensure();
-    let mut module = parse::module(source, options).map_err(|diagnostic| source.error([*diagnostic]))?;
+    let explain = |error| source.error([unsupported::with_all_kinds(error, source.bytes(), &options.registry)]);
+    let mut module = parse::module(source, options).map_err(|error| explain(*error))?;
     module.unpack();
     Ok(module)
 }

@@ -95,7 +95,9 @@ attributes! {
             O? Holds::Signed, triple? Holds::String, chip? Holds::String, features? Holds::String, flags? Holds::Any,
             link? Holds::Bracketed(&Holds::String), verifyTarget? Holds::Bool
         };
-        "nvvm.tcgen05_mma_kind" = Style::ENCLOSED, { value: Holds::Word(&LATER_TENSOR_MMA_KIND, "nvvm.tcgen05_mma_kind") };
+        "nvvm.tcgen05_mma_kind" = Style::ENCLOSED, {
+            value: Holds::Word(&LATER_TENSOR_MMA_KIND, "nvvm.tcgen05_mma_kind")
+        };
         // The name of `nvvm.redux_kind` in later releases.
         "nvvm.reduction_kind" = Style::PLAIN, { value: Holds::Word(&REDUX, "nvvm.reduction_kind") };
     }

@@ -29,11 +29,13 @@ ops! {
     ClusterArrive "cluster.arrive", ClusterArriveRelaxed "cluster.arrive.relaxed", ClusterWait "cluster.wait"
         = BARE.with(&[unit(key::ALIGNED)]).by(&Select(cluster_barrier));
 
-    MemoryBarrier "memory.barrier" = op("->").format("@scope {attrs}").with(&[STATED_SCOPE]).by(&Select(memory_barrier));
+    MemoryBarrier "memory.barrier" = op("->").format("@scope {attrs}").with(&[STATED_SCOPE])
+        .by(&Select(memory_barrier));
     FenceCluster "fence.sc.cluster" = BARE;
     FenceBarrierInit "fence.mbarrier.init" = BARE.on(&Intrinsic("fence.mbarrier_init.release.cluster"));
     FenceRestricted "fence.sync_restrict" = BARE.with(&[STATED_ORDER]).by(&Select(|op| restricted_fence(op, "fence")));
-    FenceProxy "fence.proxy" = BARE.with(&[required(key::KIND, Enum(&PROXY)), optional(key::SPACE, Enum(&SHARED_SPACE))])
+    FenceProxy "fence.proxy"
+        = BARE.with(&[required(key::KIND, Enum(&PROXY)), optional(key::SPACE, Enum(&SHARED_SPACE))])
         .by(&Select(proxy_fence));
     FenceProxyAcquire "fence.proxy.acquire" = op("addr=ptr0, size=i32 ->")
         .format("@scope $addr, $size {?from_proxy = @fromProxy} {?to_proxy = @toProxy} {attrs}")

@@ -32,12 +32,15 @@ ops! {
     StoreMatrix "stmatrix" = op("ptr=!llvm.ptr<3>, sources=i32* ->").format("$ptr, $sources {attrs} : %*")
         .with(&[ORDER, TILE, TILE_ELEMENT]).on(&STORES).by(&Select(store_matrix));
 
-    WmmaLoad "wmma.load" = op("ptr=ptr, stride=i32 -> res=struct|f64").format("$ptr, $stride {attrs} : {types %ptr %res}")
+    WmmaLoad "wmma.load" = op("ptr=ptr, stride=i32 -> res=struct|f64")
+        .format("$ptr, $stride {attrs} : {types %ptr %res}")
         .with(&[M, N, K, ORDER, WMMA_ELEMENT, required(key::FRAG, Enum(&FRAGMENT))]).on(&LOADS).by(&Select(wmma_load));
-    WmmaStore "wmma.store" = op("ptr=ptr, args=llvm*, stride=i32 ->").format("$ptr, $stride, $args {attrs} : %ptr, %args")
+    WmmaStore "wmma.store" = op("ptr=ptr, args=llvm*, stride=i32 ->")
+        .format("$ptr, $stride, $args {attrs} : %ptr, %args")
         .with(&[M, N, K, ORDER, WMMA_ELEMENT]).on(&STORES).by(&Select(wmma_store));
     WmmaProduct "wmma.mma" = op("args=llvm* -> res=struct").format("$args {attrs} : {types}").with(&[
-        M, N, K, ORDER_OF_A, ORDER_OF_B, required(key::ELTYPE_A, Enum(&MMA_TYPE)), required(key::ELTYPE_B, Enum(&MMA_TYPE)),
+        M, N, K, ORDER_OF_A, ORDER_OF_B,
+        required(key::ELTYPE_A, Enum(&MMA_TYPE)), required(key::ELTYPE_B, Enum(&MMA_TYPE)),
     ]).on(&COLLECTIVE).by(&Select(wmma_product));
 }
 

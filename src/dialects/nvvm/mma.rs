@@ -14,6 +14,7 @@ pub(super) const SHAPE: Property = required(key::SHAPE, Kind::Dialect("nvvm.shap
 const TYPE_OF_A: Property = optional(key::MULTIPLICAND_A_PTX_TYPE, Enum(&MMA_TYPE));
 const TYPE_OF_B: Property = optional(key::MULTIPLICAND_B_PTX_TYPE, Enum(&MMA_TYPE));
 const ON_OVERFLOW: Property = optional(key::INT_OVERFLOW_BEHAVIOR, Enum(&OVERFLOW));
+const ON_BITS: Property = optional(key::B1_OP, Enum(&BIT_OPERATION));
 const ORDERED: Property = unit(key::ORDERED_METADATA);
 const SCALES: Property = required(key::SCALE_VEC_SIZE, Enum(&SCALE_SIZE));
 const SCALE_TYPE: Property = required(key::BLOCK_SCALE_FORMAT, Enum(&SCALE_FORMAT));
@@ -24,10 +25,11 @@ ops! {
 
     Mma "sync" = op("operandA=llvm*, operandB=llvm*, operandC=llvm* -> res=struct").sized()
         .format("A[$operandA] B[$operandB] C[$operandC] {attrs} : {=fragments} -> %res")
-        .with(&[SHAPE, optional(key::B1_OP, Enum(&BIT_OPERATION)), ON_OVERFLOW, ORDER_OF_A, ORDER_OF_B, TYPE_OF_A, TYPE_OF_B])
+        .with(&[SHAPE, ON_BITS, ON_OVERFLOW, ORDER_OF_A, ORDER_OF_B, TYPE_OF_A, TYPE_OF_B])
         .on(&COLLECTIVE).by(&Select(dense));
     SparseMma "sp.sync"
-        = op("operandA=llvm*, operandB=llvm*, operandC=llvm*, sparseMetadata=i32, sparsitySelector=i32 -> res=struct").sized()
+        = op("operandA=llvm*, operandB=llvm*, operandC=llvm*, sparseMetadata=i32, sparsitySelector=i32 -> res=struct")
+        .sized()
         .format("A[$operandA] B[$operandB] C[$operandC] sparseMetadata[$sparseMetadata] selector[$sparsitySelector] \
             {attrs} : {=fragments} -> %res")
         .with(&[SHAPE, ON_OVERFLOW, TYPE_OF_A, TYPE_OF_B, ORDERED, optional(key::KIND, Enum(&MMA_KIND))])
@@ -40,8 +42,9 @@ ops! {
         .with(&[SHAPE, TYPE_OF_A, TYPE_OF_B, SCALES, SCALE_TYPE, SCALED_KIND])
         .on(&COLLECTIVE).by(&Select(|op| scaled(op, "mma", 32)));
     SparseScaledMma "sp.block_scale"
-        = op("operandA=llvm*, operandB=llvm*, operandC=llvm*, sparseMetadata=i32, sparsitySelector=i32, scaleAData=i32, \
-            byteIdA=i16, threadIdA=i16, scaleBData=i32, byteIdB=i16, threadIdB=i16 -> res=struct").sized()
+        = op("operandA=llvm*, operandB=llvm*, operandC=llvm*, sparseMetadata=i32, sparsitySelector=i32, \
+            scaleAData=i32, byteIdA=i16, threadIdA=i16, scaleBData=i32, byteIdB=i16, threadIdB=i16 -> res=struct")
+        .sized()
         .format("A[$operandA] B[$operandB] C[$operandC] sparseMetadata[$sparseMetadata] selector[$sparsitySelector] \
             scaleA[$scaleAData, $byteIdA, $threadIdA] scaleB[$scaleBData, $byteIdB, $threadIdB] {attrs} \
             : {=fragments} -> %res")
@@ -206,7 +209,7 @@ fn sparse(op: Instruction<'_>) -> Selected {
         Class::Minifloat => product.row_bits() == 512,
         _ => matches!(product.row_bits(), 256 | 512),
     })?;
-    // For these MLIR 22 wants half the registers that the instruction takes. Either is read, and export holds to LLVM's.
+    // MLIR 22 wants half the registers that these take. Either count is read, and export holds to LLVM's.
     if class != Class::Minifloat {
         product.require_factors(2)?;
     }

@@ -73,7 +73,8 @@ ops! {
         .by(&Select(from_exponents));
 
     Reciprocal "rcp.approx.ftz.f" = op("arg=f32 -> res=f32").format("$arg {attrs} : %res").pure();
-    Permute "prmt" = op("lo=i32, hi=i32?, selector=i32 -> res=i32").format("@mode $selector, $lo{?, $hi} {attrs} : %res")
+    Permute "prmt" = op("lo=i32, hi=i32?, selector=i32 -> res=i32")
+        .format("@mode $selector, $lo{?, $hi} {attrs} : %res")
         .with(&[required(key::MODE, Enum(&PERMUTATION))]).pure().by(&Select(permute));
     DotOfFour "dot.accumulate.4way" = DOT.with(&[SIGN_OF_A, SIGN_OF_B])
         .by(&Select(|op| Ok(dot(op, "idp4a").values(op.group("c")))));

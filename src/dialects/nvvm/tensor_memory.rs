@@ -24,9 +24,11 @@ ops! {
 
     TensorAlloc "alloc" = op("addr=ptr, nCols=i32 ->").format("$addr, $nCols {attrs} : %*").with(&[GROUP])
         .by(&Select(|op| grouped(op, &["alloc", shared(op)].concat())));
-    TensorDealloc "dealloc" = op("taddr=!llvm.ptr<6>, nCols=i32 ->").format("$taddr, $nCols {attrs} : %*").with(&[GROUP])
+    TensorDealloc "dealloc" = op("taddr=!llvm.ptr<6>, nCols=i32 ->").format("$taddr, $nCols {attrs} : %*")
+        .with(&[GROUP])
         .by(&Select(|op| grouped(op, "dealloc")));
-    TensorRelinquish "relinquish_alloc_permit" = BARE.with(&[GROUP]).by(&Select(|op| grouped(op, "relinq.alloc.permit")));
+    TensorRelinquish "relinquish_alloc_permit" = BARE.with(&[GROUP])
+        .by(&Select(|op| grouped(op, "relinq.alloc.permit")));
 
     TensorCommit "commit" = op("addr=ptr, multicastMask=i16? ->")
         .format("$addr{?, multicast_mask = $multicastMask} {attrs} : %*").with(&[GROUP])
@@ -34,14 +36,14 @@ ops! {
     TensorFence "fence" = op("->").format("@kind {attrs}").with(&[required(key::KIND, Enum(&TENSOR_FENCE))])
         .by(&Select(|op| Ok(op.calls(format!("tcgen05.fence.{}.thread.sync", op.case(key::KIND))))));
     TensorWait "wait" = op("->").format("@kind {attrs}").with(&[required(key::KIND, Enum(&TENSOR_WAIT))])
-        .by(&Select(|op| Ok(op.calls(if op.case(key::KIND) == "load" { "tcgen05.wait.ld" } else { "tcgen05.wait.st" }))));
+        .by(&Select(wait));
 
     TensorRead "ld" = op("tmemAddr=!llvm.ptr<6>, offset=i64? -> res=registers")
         .format("$tmemAddr{?, $offset} {?pack@pack} {attrs} : %res").with(&[unit(key::PACK), ACCESS_SHAPE])
         .by(&Select(|op| Ok(access(op, "ld", op.result_type())?.flag(op.is_set(key::PACK)))));
     TensorWrite "st" = op("tmemAddr=!llvm.ptr<6>, val=registers, offset=i64? ->")
         .format("$tmemAddr, $val{?, $offset} {?unpack@unpack} {attrs} : %val").with(&[unit(key::UNPACK), ACCESS_SHAPE])
-        .by(&Select(|op| Ok(access(op, "st", op.type_of("val"))?.values(op.group("val")).flag(op.is_set(key::UNPACK)))));
+        .by(&Select(write));
     TensorShift "shift" = op("taddr=!llvm.ptr<6> ->").format("$taddr {attrs} : %*").with(&[GROUP])
         .by(&Select(|op| grouped(op, "shift.down")));
     TensorCopy "cp" = op("taddr=!llvm.ptr<6>, smem_desc=i64 ->").format("$taddr, $smem_desc {attrs}").with(&[
@@ -79,6 +81,14 @@ fn access(op: Instruction<'_>, action: &str, data: Type) -> Selected {
     require!(repeats > 0, "moves at least {least} registers in the shape {shape}");
     let call = Recipe::intrinsic(format!("tcgen05.{action}.{shape}.x{repeats}"));
     Ok(call.values(op.group("tmemAddr")).values(op.group("offset")))
+}
+
+fn write(op: Instruction<'_>) -> Selected {
+    Ok(access(op, "st", op.type_of("val"))?.values(op.group("val")).flag(op.is_set(key::UNPACK)))
+}
+
+fn wait(op: Instruction<'_>) -> Selected {
+    Ok(op.calls(if op.case(key::KIND) == "load" { "tcgen05.wait.ld" } else { "tcgen05.wait.st" }))
 }
 
 fn copy(op: Instruction<'_>) -> Selected {

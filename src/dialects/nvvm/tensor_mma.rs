@@ -46,7 +46,8 @@ ops! {
     TensorSparseMma "mma.sp" = product!(PLAIN,
         "sparseMetadata=!llvm.ptr<6>, scaleInputD=i64?, disableOutputLane=vector<4xi32>|vector<8xi32>?",
         ", $sparseMetadata {?scale = $scaleInputD} {?mask = $disableOutputLane}");
-    TensorScaledMma "mma.block_scale" = product!(SCALED, "scaleA=!llvm.ptr<6>, scaleB=!llvm.ptr<6>", ", $scaleA, $scaleB");
+    TensorScaledMma "mma.block_scale"
+        = product!(SCALED, "scaleA=!llvm.ptr<6>, scaleB=!llvm.ptr<6>", ", $scaleA, $scaleB");
     TensorSparseScaledMma "mma.sp.block_scale" = product!(SCALED,
         "sparseMetadata=!llvm.ptr<6>, scaleA=!llvm.ptr<6>, scaleB=!llvm.ptr<6>", ", $sparseMetadata, $scaleA, $scaleB");
     TensorStationaryMma "mma.ws" = product!(STATIONARY, "zeroColMask=i64?", "{?, $zeroColMask}");
@@ -54,8 +55,9 @@ ops! {
         ", $sparseMetadata{?, $zeroColMask}");
 
     SharedDescriptor "mma_smem_desc"
-        = op("startAddr=i32, leadingDimOffset=i32, strideDimOffset=i32, baseOffset=i8, leadingDimMode=i1, swizzleMode=i8 \
-            -> res=i64").format("($*) {attrs} : (%*) -> %res").pure().on(&Lower(Stage::Export, lower::shared_descriptor));
+        = op("startAddr=i32, leadingDimOffset=i32, strideDimOffset=i32, baseOffset=i8, leadingDimMode=i1, \
+            swizzleMode=i8 -> res=i64").format("($*) {attrs} : (%*) -> %res").pure()
+        .on(&Lower(Stage::Export, lower::shared_descriptor));
 }
 
 fn is_a_in_tensor_memory(op: Instruction<'_>) -> bool {
@@ -73,6 +75,9 @@ fn plain(op: Instruction<'_>) -> Selected {
     if shifts {
         require!(is_a_in_tensor_memory(op), "can shift A only if that is in tensor memory");
         op.case_among(COLLECTOR.key, &["discard", "lastuse"])?;
+    }
+    if op.has("scaleInputD") {
+        op.case_among(KIND.key, &["f16", "tf32"])?;
     }
     let (family, scale, shift) = (family(op), when(op.has("scaleInputD"), ".scale_d"), when(shifts, ".ashift"));
     let kind = op.number(KIND.key);

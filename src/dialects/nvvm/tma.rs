@@ -25,7 +25,8 @@ ops! {
             {?multicast_mask = $multicastMask} {?l2_cache_hint = $l2CacheHint} {?predicate = $predicate} {attrs} \
             : %dstMem, %tmaDescriptor")
         .with(&[LOAD_MODE, flag(key::IS_CTA_ONLY), optional(key::GROUP, Enum(&CTA_GROUP))]).by(&Select(load));
-    TensorPrefetch "prefetch" = op("tmaDescriptor=ptr0, coordinates=i32*, im2colOffsets=i16*, l2CacheHint=i64? ->").sized()
+    TensorPrefetch "prefetch" = op("tmaDescriptor=ptr0, coordinates=i32*, im2colOffsets=i16*, l2CacheHint=i64? ->")
+        .sized()
         .format("$tmaDescriptor, box[$coordinates] {?im2col[$im2colOffsets]} {?l2_cache_hint = $l2CacheHint} {attrs} \
             : %tmaDescriptor")
         .with(&[LOAD_MODE]).by(&Select(prefetch));

@@ -33,7 +33,7 @@ ops! {
 
 fn require_shape(op: Instruction<'_>, [d, a, b]: [&str; 3]) -> Verdict {
     let depth = match (d, a, b) {
-        ("f32" | "f16", "f16", "f16") | ("f32" | "f16", "bf16", "bf16") => 16,
+        ("f32" | "f16", "f16", "f16") | ("f32", "bf16", "bf16") => 16,
         ("f32", "tf32", "tf32") => 8,
         ("f32" | "f16", "e4m3" | "e5m2", "e4m3" | "e5m2") | ("s32", "s8" | "u8", "s8" | "u8") => 32,
         ("s32", "b1", "b1") => 256,
@@ -57,13 +57,13 @@ fn product(op: Instruction<'_>) -> Selected {
     require!(fits, "needs a struct of {count} fields of one type");
 
     let saturates = op.case(key::SATFINITE) == "satfinite";
+    require!(!saturates || matches!(a, "s8" | "u8"), "saturates only sums of products of s8 or u8");
     let scales = [op.number(key::SCALE_A), op.number(key::SCALE_B)];
     let transposes = [op.case(key::LAYOUT_A) == "col", op.case(key::LAYOUT_B) == "row"].map(i64::from);
     let mut settings = vec![op.number(key::SCALE_D)];
     if d == "s32" {
         require!(scales == [1, 1], "cannot negate integer matrices");
     } else {
-        require!(!saturates, "saturates only sums in s32");
         settings.extend(scales);
     }
     if matches!(a, "f16" | "bf16") {

@@ -9,7 +9,7 @@ use super::rewriter::Work;
 use super::symbols::{self, NewSymbols};
 use super::{Attempt, Config, Lower, Old, Prepare, Rewriter, Scope, Stage, Survey, casts, names, nesting};
 use crate::ir::def::{Dialect, Traits};
-use crate::ir::{Body, Module, Op, OpRef};
+use crate::ir::{Body, Module, Op, OpRef, Value};
 use crate::{Diagnostic, Result};
 
 /// How often ops may give rise to others that need lowering. Only hooks that undo each other get that far.
@@ -94,9 +94,19 @@ impl Plan {
     /// The ops numbered from `first_new` on are the work of hooks.
     fn lower(&self, body: &mut Body, first_new: usize, scope: &Scope<'_>, added: &mut NewSymbols) -> Attempt<()> {
         let (old_values, old_blocks) = (body.value_count(), body.block_count());
-        let mut run = Run { plan: self, scope, first_new, work: Work::default(), declined: FxHashSet::default() };
+        let mut run = Run {
+            plan: self,
+            scope,
+            first_new,
+            work: Work::default(),
+            declined: FxHashSet::default(),
+            has_lowered: false,
+        };
         std::mem::swap(&mut run.work.symbols, added);
         run.lower(body)?;
+        if self.reconciles && run.has_lowered {
+            run.lower_stray_args(body)?;
+        }
         std::mem::swap(&mut run.work.symbols, added);
         run.work.remove_unused_scaffolding(body);
         if self.reconciles {
@@ -129,6 +139,7 @@ struct Run<'a> {
     work: Work,
     /// The ops that their hooks have left as they were.
     declined: FxHashSet<Op>,
+    has_lowered: bool,
 }
 
 impl Run<'_> {
@@ -153,6 +164,21 @@ impl Run<'_> {
         }
         let Some(&(op, _)) = self.pending(body).first() else { return Ok(()) };
         Err(Diagnostic::error(format!("the lowering of '{}' does not end", body.op(op).name())).at(body.op(op)))
+    }
+
+    /// A branch lowers the arguments of its target, which leaves those of the blocks that nothing leads to.
+    fn lower_stray_args(&mut self, body: &mut Body) -> Attempt<()> {
+        let regions = body.walk().filter(|op| is_legal(op.opcode())).flat_map(OpRef::regions);
+        let blocks = regions.flat_map(|&region| body.blocks(region).skip(1));
+        let is_high =
+            |&arg: &Value| self.scope.config.lower_type(body.value_type(arg)).ok() != Some(body.value_type(arg));
+        let strays: Vec<_> = blocks.filter(|&block| body.block_args(block).iter().any(is_high)).collect();
+        for block in strays {
+            let Some(first) = body.first_op(block) else { continue };
+            let outcome = Rewriter::new(body, first, self.scope, &mut self.work).lower_block_args(block);
+            outcome.map_err(|problem| problem.at(body.op(first)))?;
+        }
+        Ok(())
     }
 
     fn hook(&self, op: OpRef<'_>) -> Option<Lower> {
@@ -189,6 +215,7 @@ impl Run<'_> {
             return Ok(());
         }
         let old = Old::of(body.op(op));
+        self.has_lowered = true;
         if let Err(error) = lower(&mut Rewriter::new(body, op, self.scope, &mut self.work), &old) {
             let has_place = error.offset.is_some() || error.position.is_some();
             return Err(if has_place { error } else { error.at(body.op(op)) });

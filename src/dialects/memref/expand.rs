@@ -130,6 +130,7 @@ pub(super) fn reallocation(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
 pub(super) fn bypass_subviews(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
     let position = r.original(old).operand_range("memref").start;
     let (mut memref, mut indices) = (old.operands[position], Values::from(&old.operands[position + 1..]));
+    let mut bypassed = Vec::new();
     while let Some(op) = r.read().defining_op(memref).filter(|op| op.opcode() == Opcode::MemRefSubView) {
         let (subview, lists) = (Old::of(op), View::of(r.cx, op.attrs()));
         let layout = parts(r, subview.operand_types[0]).layout.expect("the verifier requires strides");
@@ -143,7 +144,11 @@ pub(super) fn bypass_subviews(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
         }
         (memref, indices) =
             (subview.operands[0], places.into_iter().map(|place| r.index_as(place, Type::INDEX)).collect());
-        r.scaffold(subview.results[0]);
+        bypassed.push(subview.results[0]);
+    }
+    // Scaffolding is listed as it was made, so the users of each come after it.
+    for subview in bypassed.into_iter().rev() {
+        r.scaffold(subview);
     }
     r.body().set_operands(old.id, &[&old.operands[..position], &[memref], &indices].concat());
     Ok(())

@@ -43,6 +43,7 @@ pub(super) fn enclosing_loop(op: OpRef<'_>) -> Option<(OpRef<'_>, Block)> {
 
 /// The branches of one region.
 struct Graph {
+    blocks: FxHashSet<Block>,
     dominance: Dominance,
     /// Every block of a cycle, and perhaps some that a cycle leaves by.
     cyclic: FxHashSet<Block>,
@@ -62,23 +63,21 @@ impl Graph {
                 cyclic.insert(block);
             }
         }
-        Self { dominance, cyclic }
+        Self { blocks: body.blocks(region).collect(), dominance, cyclic }
     }
 }
 
-/// Answers for one body. They are worked out when first needed, and again once it has new blocks.
+/// Answers for one body, worked out when first needed. Splitting a block changes nothing about the others, so they are
+/// worked out again only for a block that is new to its region.
 #[derive(Default)]
-pub(super) struct Control {
-    graphs: FxHashMap<Region, Graph>,
-    block_count: usize,
-}
+pub(super) struct Control(FxHashMap<Region, Graph>);
 
 impl Control {
-    fn graph(&mut self, body: &Body, region: Region) -> &Graph {
-        if std::mem::replace(&mut self.block_count, body.block_count()) != body.block_count() {
-            self.graphs.clear();
+    fn graph(&mut self, body: &Body, region: Region, asked: &[Block]) -> &Graph {
+        if !self.0.get(&region).is_some_and(|graph| asked.iter().all(|block| graph.blocks.contains(block))) {
+            self.0.insert(region, Graph::new(body, region));
         }
-        self.graphs.entry(region).or_insert_with(|| Graph::new(body, region))
+        &self.0[&region]
     }
 
     /// Whether `op` may run more than once in its frame, or is in an `alloca_scope`.
@@ -91,7 +90,7 @@ impl Control {
         let (body, limit) = (op.body(), enclosing_loop(op).map(|(_, block)| block));
         for block in in_frame(op).filter_map(OpRef::block).take_while(|&block| Some(block) != limit) {
             let Some(region) = body.block_region(block) else { continue };
-            if body.entry_block(region) != Some(block) && self.graph(body, region).cyclic.contains(&block) {
+            if body.entry_block(region) != Some(block) && self.graph(body, region, &[block]).cyclic.contains(&block) {
                 return true;
             }
         }
@@ -105,6 +104,8 @@ impl Control {
         let Some(region) = body.block_region(home) else { return false };
         let mut blocks = successors(Some(op), |inner| inner.parent()).filter_map(OpRef::block);
         let block = blocks.find(|&block| body.block_region(block) == Some(region));
-        block.is_some_and(|block| block == home || self.graph(body, region).dominance.dominates(home, block))
+        block.is_some_and(|block| {
+            block == home || self.graph(body, region, &[home, block]).dominance.dominates(home, block)
+        })
     }
 }

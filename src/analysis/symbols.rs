@@ -70,9 +70,9 @@ impl Binding {
     /// What `sym_visibility` alone says.
     pub fn by_visibility(symbol: OpRef<'_>) -> Self {
         let visibility = symbol.attr(key::SYM_VISIBILITY).and_then(|word| symbol.context().as_bytes(word));
-        let is_private = visibility == Some(b"private");
-        let is_hidden = is_private || (visibility == Some(b"nested") && symbol.parent().is_none());
-        Self { is_local: is_hidden, is_discardable: is_hidden, group: None }
+        let is_local = visibility == Some(b"private");
+        let is_discardable = is_local || (visibility == Some(b"nested") && symbol.parent().is_none());
+        Self { is_local, is_discardable, group: None }
     }
 }
 
@@ -89,8 +89,9 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(body: &Body) -> Self {
-        let (mut survey, mut known) = (Self::default(), FxHashMap::<Attr, Vec<Attr>>::default());
+    /// `known` has the names in each dictionary that has been met, since bodies share most of those.
+    fn of(known: &mut FxHashMap<Attr, Vec<Attr>>, body: &Body) -> Self {
+        let mut survey = Self::default();
         let mut pending = vec![(body.root(), None, None)];
         while let Some((op, scope, mut within)) = pending.pop() {
             let is_table = op.is(Traits::SYMBOL_TABLE);
@@ -158,7 +159,7 @@ impl SymbolTable {
     /// Analyses a module, with its bodies in parallel.
     pub fn new(module: &Module) -> Self {
         crate::threads::ensure();
-        let surveys: Vec<_> = module.bodies().par_iter().map(Survey::of).collect();
+        let surveys: Vec<_> = module.bodies().par_iter().map_init(FxHashMap::default, Survey::of).collect();
         let (symbols, by_name, uses, uses_by_target, named_by_module) = Default::default();
         let mut table = Self { cx: module.context().clone(), symbols, by_name, uses, uses_by_target, named_by_module };
         let mut starts = Vec::with_capacity(surveys.len());

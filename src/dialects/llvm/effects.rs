@@ -45,7 +45,7 @@ fn effects(op: OpRef<'_>) -> Effects {
         O::LifetimeStart | O::LifetimeEnd => NONE.writing(0),
         O::Alloca if !op.has_attr(key::INALLOCA) => NONE.allocating_on_stack(),
         O::VScale => NONE,
-        O::Assume | O::BlockTag => NONE.staying(),
+        O::Assume | O::BlockTag | O::NoAliasScopeDecl => NONE.staying(),
         // A coroutine may resume on another thread.
         O::ThreadLocalAddress => NONE.reading_anything(),
         O::InlineAsm if is_plain_assembly(op) => NONE.reading_anything(),

@@ -68,10 +68,18 @@ impl Pass for Inliner {
     }
 
     fn run(&self, module: &mut Module, session: &mut Session) -> Result<()> {
+        self.inline_all(module, session)?;
+        remove_unused(module, |symbol| Function::of(symbol).and_then(Function::entry_block).is_some());
+        Ok(())
+    }
+}
+
+impl Inliner {
+    fn inline_all(&self, module: &mut Module, session: &mut Session) -> Result<()> {
         for position in 0..module.bodies().len() {
             let root = module.bodies()[position].root();
             if root.is(Traits::SYMBOL_TABLE) && root.walk().any(|op| op.is(Traits::FUNCTION)) {
-                module.within_nested(position, |nested| self.run(nested, session))?;
+                module.within_nested(position, |nested| self.inline_all(nested, session))?;
             }
         }
         let (levels, mut run) = Run::start(self, module);
@@ -79,9 +87,7 @@ impl Pass for Inliner {
         for body in run.bodies.into_iter().flatten() {
             module.push(body);
         }
-        outcome?;
-        remove_unused(module, |symbol| Function::of(symbol).and_then(Function::entry_block).is_some());
-        Ok(())
+        outcome
     }
 }
 

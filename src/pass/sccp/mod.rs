@@ -147,6 +147,9 @@ impl Program {
         let params = Function::of(op_at(bodies, site)).map_or(Vec::new(), |function| function.params().to_vec());
         let (mut has_learnt, mut constants) = (false, Constants::default());
         for (at, param) in params.into_iter().enumerate() {
+            if !op_at(bodies, site).body().is_used(param) {
+                continue;
+            }
             let mut fact = Fact::Never;
             for call in self.graph.callers(callee).iter().filter_map(|edge| Call::of(op_at(bodies, edge.call))) {
                 // A function that hands its own argument on learns nothing from that.

@@ -1,5 +1,7 @@
 //! What the attributes of a call and of its two functions say about inlining.
 
+use smallvec::SmallVec;
+
 use super::ops_of;
 use crate::dialects::llvm::function_attributes::FUNCTION_ATTRIBUTES;
 use crate::dialects::llvm::{enums, key};
@@ -60,13 +62,14 @@ const STACK_PROTECTORS: [&str; 3] = ["ssp", "sspstrong", "sspreq"];
 const VECTOR_WIDTH: &str = "min-legal-vector-width";
 
 /// LLVM's attributes of a function or a call, under LLVM's names, from all the places where the IR keeps them.
-pub(super) struct Attributes<'a>(Vec<(&'a [u8], Attr)>);
+pub(super) struct Attributes<'a>(SmallVec<[(&'a [u8], Attr); 24]>);
 
 impl<'a> Attributes<'a> {
     pub(super) fn of(op: OpRef<'a>) -> Self {
-        let (cx, mut all) = (op.context(), Vec::new());
+        let (cx, mut all) = (op.context(), SmallVec::new());
         for &(name, value) in cx.entries(op.attrs()) {
-            let row = FUNCTION_ATTRIBUTES.iter().find(|row| row.0.as_bytes() == cx.bytes(name));
+            let name = cx.bytes(name);
+            let row = FUNCTION_ATTRIBUTES.iter().find(|row| row.0.as_bytes() == name);
             all.extend(row.map(|row| (row.1.as_bytes(), value)));
         }
         all.extend(op.items_attr(key::PASSTHROUGH).iter().filter_map(|&item| passed_through(cx, item)));
@@ -152,16 +155,20 @@ fn holds_vector(cx: &Context, ty: Type) -> bool {
 
 /// Takes from the caller what is no longer true of it.
 pub(crate) fn merge(caller: &mut Body, callee: OpRef<'_>) {
-    let (cx, outer, inner) = (callee.context(), Attributes::of(caller.root()), Attributes::of(callee));
+    for name in lost_promises(caller.root(), callee) {
+        caller.set_attrs(caller.root().id(), without(callee.context(), caller.root().attrs(), name));
+    }
+}
+
+fn lost_promises(caller: OpRef<'_>, callee: OpRef<'_>) -> Vec<&'static str> {
+    let (cx, outer, inner) = (callee.context(), Attributes::of(caller), Attributes::of(callee));
     let mut lost: Vec<_> =
         PROMISES.into_iter().filter(|name| outer.has(name) && outer.get(name) != inner.get(name)).collect();
     let width = |of: &Attributes<'_>| str::from_utf8(cx.as_bytes(of.get(VECTOR_WIDTH)?)?).ok()?.parse::<u64>().ok();
     if width(&outer).is_some_and(|outer| width(&inner).is_none_or(|inner| inner > outer)) {
         lost.push(VECTOR_WIDTH);
     }
-    for name in lost {
-        caller.set_attrs(caller.root().id(), without(cx, caller.root().attrs(), name));
-    }
+    lost
 }
 
 fn without(cx: &Context, attrs: Attr, name: &str) -> Attr {
@@ -210,8 +217,11 @@ pub(crate) fn is_tied_to_its_function(call: OpRef<'_>) -> bool {
 
 /// Whether a call, or each call of a function, has to stay where it is.
 pub(super) fn must_stay_in_place(op: OpRef<'_>) -> bool {
-    let attributes = Attributes::of(op);
-    attributes.has("returns_twice") || attributes.has("noduplicate")
+    // Neither has a property, and most calls have nothing else.
+    (op.has_attr(key::RT_ATTRS) || op.has_attr(key::PASSTHROUGH)) && {
+        let attributes = Attributes::of(op);
+        attributes.has("returns_twice") || attributes.has("noduplicate")
+    }
 }
 
 /// A `tail` call promises to leave its function's stack alone, and the inlined code may be handed the caller's.

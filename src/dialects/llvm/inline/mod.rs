@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::key;
 use super::symbols::linkage;
+use crate::analysis::Effects;
 use crate::ir::metadata::Field;
 use crate::ir::{Attr, Body, Call, DataLayout, Function, Module, Op, OpRef, Opcode, Str, TypeData};
 use crate::pass::{Inline, InlineRules, Splice, Wish};
@@ -75,7 +76,8 @@ impl Rules {
             Opcode::IndirectBr | Opcode::VaStart | Opcode::CoroId => false,
             Opcode::CallBr | Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad => false,
             Opcode::RtInvoke | Opcode::RtLandingPad | Opcode::RtResume | Opcode::RtAlloca => false,
-            _ => true,
+            // Only this dialect's slots are freed at the returns.
+            opcode => opcode.is_llvm() || !Effects::of(op).is_on_stack(),
         }
     }
 }

@@ -147,7 +147,7 @@ impl Lowerer<'_> {
     ) -> Attempt<Option<Value>> {
         let mut args = [&[self.size_of(access.ty), self.in_space(access.address, Type::PTR)], buffers].concat();
         args.extend(orders.iter().map(|order| self.int32(order.1)));
-        self.call_library(name, &args, result)
+        self.call_c(name, &args, result)
     }
 
     fn atomic_load(&mut self, access @ Access { address, ty, order }: Access) -> Attempt<Value> {

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::cancellation::Cancellation;
-use super::loops::Doacross;
+use super::loops::{Doacross, Scan};
 use super::{is_description, needs_thread};
 use crate::convert::{Attempt, Rewriter, Values, constant_int};
 use crate::dialects::llvm::GepIndex::Static;
@@ -26,11 +26,20 @@ pub(super) struct Frame {
     pub thread: Option<Value>,
     pub cancellation: Cancellation,
     pub doacross: Option<Doacross>,
+    pub scan: Option<Scan>,
 }
 
 impl Frame {
     pub fn new(entry: Block, descriptions: Block, subprogram: Option<Node>) -> Self {
-        Self { entry, descriptions, subprogram, thread: None, cancellation: Cancellation::default(), doacross: None }
+        Self {
+            entry,
+            descriptions,
+            subprogram,
+            thread: None,
+            cancellation: Cancellation::default(),
+            doacross: None,
+            scan: None,
+        }
     }
 }
 

@@ -7,10 +7,12 @@ use super::runtime::Site;
 use crate::convert::{Attempt, Values};
 use crate::dialects::llvm::GepIndex::Static;
 use crate::dialects::llvm::Predicate;
-use crate::dialects::omp::clauses::{Binding, Bound};
+use crate::dialects::llvm::emit::Sign;
+use crate::dialects::omp::attributes::REDUCTION_MODIFIER;
+use crate::dialects::omp::clauses::{Binding, Bound, operands};
 use crate::dialects::omp::key;
 use crate::dialects::omp::ops::{private_region, reduction_region};
-use crate::ir::{Flags, Op, OpRef, Type, Value};
+use crate::ir::{Flags, Op, OpRef, Opcode, Type, Value};
 
 /// How a variable is reduced.
 #[derive(Clone, Copy)]
@@ -28,9 +30,14 @@ struct Reduction<'a> {
 }
 
 /// The variables that a construct has made, and must finish with.
+#[derive(Default)]
 pub(super) struct Environment<'a> {
     privates: Vec<(OpRef<'a>, Value)>,
     reductions: Vec<Reduction<'a>>,
+    /// The storage that came from an allocator, each with that allocator.
+    allocated: Vec<[Value; 2]>,
+    /// Tasks may take part in the reductions, in a task group that is still open.
+    has_group: bool,
 }
 
 /// Who takes part in a construct's reductions.
@@ -44,6 +51,10 @@ pub(super) enum Reducers {
     Unknown,
 }
 
+pub(super) fn reduction_modifier(op: OpRef<'_>) -> &'static str {
+    REDUCTION_MODIFIER.keyword_of(op, key::REDUCTION_MOD)
+}
+
 impl<'a> Lowerer<'a> {
     pub fn variables(&self, op: Op, binding: Binding) -> Vec<Bound> {
         binding.variables(self.read().op(op))
@@ -51,10 +62,10 @@ impl<'a> Lowerer<'a> {
 
     /// Makes an op's private and reduction variables, and gives them to its region.
     pub fn enter_environment(&mut self, op: Op) -> Attempt<Environment<'a>> {
-        let mut environment = Environment { privates: Vec::new(), reductions: Vec::new() };
+        let mut environment = Environment::default();
         for variable in self.variables(op, Binding::PRIVATE) {
             let (recipe, original) = (self.recipe(variable.symbol)?, self.lowered(variable.outer)?);
-            let storage = self.slot(self.recipe_type(recipe)?);
+            let storage = self.storage(op, variable, self.recipe_type(recipe)?, &mut environment)?;
             let own = self.privatize(recipe, original, storage)?;
             self.substitute(variable.inner, own);
             environment.privates.push((recipe, own));
@@ -62,20 +73,56 @@ impl<'a> Lowerer<'a> {
         if self.read().op(op).has_attr(key::PRIVATE_NEEDS_BARRIER) {
             self.barrier(Site::IMPLICIT_BARRIER)?;
         }
+        let modifier = reduction_modifier(self.read().op(op));
+        if modifier == "inscan" {
+            return Ok(environment);
+        }
         for variable in self.variables(op, Binding::REDUCTION) {
             let (reducer, original) = (self.reducer(variable)?, self.lowered(variable.outer)?);
             let mut own = self.identity(reducer, original)?;
             if !reducer.is_by_reference {
-                own = self.slot_holding(own);
+                let storage = self.storage(op, variable, self.type_of(own), &mut environment)?;
+                self.store(own, storage);
+                own = storage;
             }
             self.substitute(variable.inner, own);
             environment.reductions.push(Reduction { reducer, original, own });
         }
+        // Each thread has a group of its own, whose tasks reduce into that thread's copies.
+        if modifier == "task" {
+            environment.has_group = true;
+            self.tell("__kmpc_taskgroup", &[])?;
+            self.register_reductions(
+                &environment.reductions.iter().map(|it| (it.reducer, it.own)).collect::<Vec<_>>(),
+            )?;
+        }
         Ok(environment)
+    }
+
+    /// Room for a variable: on the stack, unless the op's `allocate` clause lists it.
+    fn storage(&mut self, op: Op, variable: Bound, ty: Type, environment: &mut Environment<'_>) -> Attempt<Value> {
+        let op = self.read().op(op);
+        let mut listed = operands(op, "allocate_vars").iter().zip(operands(op, "allocator_vars"));
+        let Some((_, &handle)) = listed.find(|(listed, _)| **listed == variable.outer) else {
+            return Ok(self.slot(ty));
+        };
+        let (mut allocator, size_type) = (self.lowered(handle)?, self.config.size_type());
+        if !self.cx.is_pointer(self.type_of(allocator)) {
+            let number = self.resize(allocator, size_type, Sign::Unsigned);
+            allocator = self.cast(Opcode::IntToPtr, number, Type::PTR);
+        }
+        let alignment = self.config.layout.alignment(ty).unwrap_or(1) as i64;
+        let args = [self.thread()?, self.splat(size_type, alignment), self.size_of(ty), allocator];
+        let storage = self.evaluate("__kmpc_aligned_alloc", &args, Type::PTR)?;
+        environment.allocated.push([storage, allocator]);
+        Ok(storage)
     }
 
     /// Combines the reduction variables into their originals, and releases all the variables.
     pub fn leave_environment(&mut self, environment: &Environment<'a>, reducers: Reducers) -> Attempt<()> {
+        if environment.has_group {
+            self.tell("__kmpc_end_taskgroup", &[])?;
+        }
         let reductions = &environment.reductions[..];
         match reducers {
             _ if reductions.is_empty() => {}
@@ -93,6 +140,10 @@ impl<'a> Lowerer<'a> {
         }
         for &(recipe, own) in &environment.privates {
             self.perform(recipe, private_region::DEALLOC, &[own])?;
+        }
+        for &[storage, allocator] in &environment.allocated {
+            let args = [self.thread()?, storage, allocator];
+            self.call_c("__kmpc_free", &args, Type::VOID)?;
         }
         Ok(())
     }

@@ -78,7 +78,11 @@ fn is_description(opcode: Opcode) -> bool {
 /// Whether the code for an op itself may name the thread that runs it.
 fn needs_thread(opcode: Opcode) -> bool {
     let is_atomic = matches!(opcode, Omp::AtomicRead | Omp::AtomicWrite | Omp::AtomicUpdate | Omp::AtomicCapture);
-    !is_atomic && !matches!(opcode, Omp::Flush | Omp::Simd | Omp::CanonicalLoop | Omp::TargetData | Omp::WorkshareLoop)
+    !is_atomic
+        && !matches!(
+            opcode,
+            Omp::Flush | Omp::Scan | Omp::Simd | Omp::CanonicalLoop | Omp::TargetData | Omp::WorkshareLoop
+        )
 }
 
 impl Lowerer<'_> {
@@ -99,6 +103,7 @@ impl Lowerer<'_> {
             Omp::Flush => self.flush(),
             Omp::Threadprivate => self.threadprivate(),
             Omp::CanonicalLoop => self.canonical_loop(),
+            Omp::Scan => self.scan_point(),
             opcode if is_loop_wrapper(opcode) => self.loop_construct(),
             Omp::Task => self.task(),
             Omp::Taskgroup => self.taskgroup(),

@@ -1,9 +1,10 @@
 //! The dialect's attributes on modules, functions and globals.
 
 use crate::Diagnostic;
-use crate::convert::{Attempt, LowerAttr, LowerModuleAttr, Place, Translated};
+use crate::convert::{Attached, Attempt, LowerAttr, LowerModuleAttr, Place, Rewriter, Translated};
 use crate::dialects::llvm::emit::case;
 use crate::dialects::llvm::{enums, key as llvm_key};
+use crate::dialects::omp::attributes::DEVICE_TYPE;
 use crate::dialects::omp::key;
 use crate::ir::{Attr, Context, Module, NewOp, Opcode, Type};
 
@@ -18,12 +19,7 @@ const RUNTIME_FLAGS: [&str; 5] = [
 
 const DEFAULT_DEVICE_VERSION: u64 = 50;
 
-/// That a symbol is also for devices changes nothing on the host.
-pub(crate) const ATTRIBUTE: LowerAttr = LowerAttr(|_, attached| {
-    let is_known = attached.name == key::DECLARE_TARGET.name() && attached.place == Place::Op;
-    Ok(if is_known { Translated::Yes } else { Translated::No })
-});
-
+pub(crate) const ATTRIBUTE: LowerAttr = LowerAttr(declare_target);
 pub(crate) const MODULE_ATTRIBUTE: LowerModuleAttr = LowerModuleAttr(translate);
 
 /// The error for a module that is compiled for a device, or for a host that has some.
@@ -80,4 +76,19 @@ fn add_runtime_flag(module: &mut Module, flag: &str, value: u64) {
     global.set_attr(root, llvm_key::CONSTANT, Some(Attr::UNIT));
     global.set_attr(root, llvm_key::LINKAGE, case(&cx, &enums::LINKAGE, "weak_odr"));
     global.set_attr(root, llvm_key::VISIBILITY, case(&cx, &enums::VISIBILITY, "hidden"));
+}
+
+/// That a symbol is also for devices changes nothing. A function that is only for them is not offered to other objects,
+/// but stays for the target regions here.
+fn declare_target(r: &mut Rewriter<'_>, attached: &Attached<'_>) -> Attempt<Translated> {
+    if attached.name != key::DECLARE_TARGET.name() || attached.place != Place::Op {
+        return Ok(Translated::No);
+    }
+    let (cx, op) = (r.cx, r.read().op(attached.op));
+    let is_for_devices = cx.entry(attached.value, "device_type") == case(cx, &DEVICE_TYPE, "nohost");
+    if is_for_devices && op.opcode() == Opcode::Func && op.blocks().next().is_some() {
+        r.body().set_attr(attached.op, llvm_key::LINKAGE, case(cx, &enums::LINKAGE, "internal"));
+        r.body().set_attr(attached.op, llvm_key::VISIBILITY, None);
+    }
+    Ok(Translated::Yes)
 }

@@ -1,9 +1,10 @@
 //! What we do not lower. Each is an error that names it, before any code changes.
 
+use super::data::reduction_modifier;
 use super::module::offloading;
 use crate::Diagnostic;
 use crate::convert::{Attempt, Config};
-use crate::dialects::omp::attributes::{REDUCTION_MODIFIER, SCHEDULE};
+use crate::dialects::omp::attributes::SCHEDULE;
 use crate::dialects::omp::clauses::{Binding, operands};
 use crate::dialects::omp::structure::{is_omp, members};
 use crate::dialects::omp::{Omp, key};
@@ -14,10 +15,23 @@ pub(super) fn unsupported(op: OpRef<'_>, detail: &str) -> Diagnostic {
     Diagnostic::error(format!("cannot lower '{}' {detail}", op.name())).at(op)
 }
 
+fn has_reference(op: OpRef<'_>, binding: Binding) -> bool {
+    binding.variables(op).iter().any(|variable| variable.is_by_reference)
+}
+
+fn allocates_own_variables(op: OpRef<'_>) -> bool {
+    let is_task = matches!(op.opcode(), Omp::Task | Omp::Taskloop | Omp::Target);
+    let is_own = |&listed: &_| {
+        let variables = [Binding::PRIVATE, Binding::REDUCTION].map(|binding| binding.variables(op)).concat();
+        variables.iter().any(|variable| variable.outer == listed && !variable.is_by_reference)
+    };
+    operands(op, "allocate_vars").iter().all(|listed| !is_task && reduction_modifier(op) != "inscan" && is_own(listed))
+}
+
 fn has_task_reduction_by_reference(op: OpRef<'_>) -> bool {
     let own = (op.opcode() == Omp::Taskloop).then_some(Binding::REDUCTION);
     let mut bindings = [Binding::IN_REDUCTION, Binding::TASK_REDUCTION].into_iter().chain(own);
-    bindings.any(|binding| binding.variables(op).iter().any(|variable| variable.is_by_reference))
+    bindings.any(|binding| has_reference(op, binding))
 }
 
 fn has_typed_linear_variables(op: OpRef<'_>) -> bool {
@@ -43,10 +57,10 @@ type Test = fn(OpRef<'_>) -> bool;
 const REFUSED: &[(Test, &str)] = &[
     (|op| matches!(op.opcode(), Omp::TargetAllocmem | Omp::TargetFreemem), "without a device, and offloading is not supported"),
     (|op| op.has_attr(key::BARE), "with the clause 'ompx_bare', which needs a device"),
-    (|op| op.opcode() == Omp::AllocateDir, "because memory allocators are not supported"),
-    (|op| !operands(op, "allocate_vars").is_empty(), "with the clause 'allocate'"),
-    (|op| REDUCTION_MODIFIER.keyword_of(op, key::REDUCTION_MOD) == "inscan", "with the reduction modifier 'inscan'"),
-    (|op| REDUCTION_MODIFIER.keyword_of(op, key::REDUCTION_MOD) == "task", "with the reduction modifier 'task'"),
+    (|op| op.opcode() == Omp::AllocateDir, "as a directive; use the clause 'allocate'"),
+    (|op| !allocates_own_variables(op), "with the clause 'allocate' on a task, or on a variable that is shared or 'byref'"),
+    (|op| reduction_modifier(op) == "inscan" && !matches!(op.opcode(), Omp::Wsloop | Omp::Simd), "with the reduction modifier 'inscan'"),
+    (|op| reduction_modifier(op) != "defaultmod" && has_reference(op, Binding::REDUCTION), "with both 'byref' and a reduction modifier"),
     (has_task_reduction_by_reference, "with a task reduction that is 'byref'"),
     (|op| !reduces_pointers(op), "with a reduction variable that is not an '!llvm.ptr'"),
     (|op| !has_typed_linear_variables(op), "with a 'linear' variable that 'linear_var_types' does not give an integer type"),

@@ -6,6 +6,9 @@ use crate::dialects::llvm::emit::case;
 use crate::dialects::llvm::{enums, key};
 use crate::ir::{Attr, Body, NewOp, Opcode, Type, TypeData, Value};
 
+const EXTENDING_ARCHITECTURES: [&str; 7] =
+    ["loongarch64", "mips64", "powerpc64", "ppc64", "riscv64", "s390x", "sparcv9"];
+
 /// What kind of place a call comes from, as the flags of the runtime's `ident_t`.
 #[derive(Clone, Copy)]
 pub(super) struct Site(i64);
@@ -87,15 +90,35 @@ impl Lowerer<'_> {
         self.evaluate("__kmpc_global_thread_num", &[ident], Type::I32)
     }
 
-    /// Calls a C function that has a result.
+    /// Calls a C function, which is declared with the types of `args`.
+    pub fn call_c(&mut self, function: &str, args: &[Value], result: Type) -> Attempt<Option<Value>> {
+        let value = self.call_library(function, args, result)?;
+        self.extend_arguments(args);
+        Ok(value)
+    }
+
+    /// Has the call that was just appended widen each `int` among `args`, where the ABI leaves that to the caller.
+    fn extend_arguments(&mut self, args: &[Value]) {
+        let (cx, architecture) = (self.cx, self.config.architecture());
+        if EXTENDING_ARCHITECTURES.iter().any(|name| architecture.starts_with(name)) {
+            let signed = cx.dict_attr([("llvm.signext", Attr::UNIT)]);
+            let attrs = cx.array_attr(
+                args.iter().map(|&arg| if self.type_of(arg) == Type::I32 { signed } else { Attr::EMPTY_DICT }),
+            );
+            let call = self.read().last_op(self.block()).expect("a call was just appended");
+            self.body().set_attr(call, key::ARG_ATTRS, Some(attrs));
+        }
+    }
+
+    /// The same as [`Self::call_c`], for a function that has a result.
     pub fn evaluate(&mut self, function: &str, args: &[Value], result: Type) -> Attempt<Value> {
-        Ok(self.call_library(function, args, result)?.expect("the function has a result"))
+        Ok(self.call_c(function, args, result)?.expect("the function has a result"))
     }
 
     /// Calls a function that takes the place and the thread before `args`.
     pub fn call_from(&mut self, site: Site, function: &str, args: &[Value], result: Type) -> Attempt<Option<Value>> {
         let args = [&[self.ident(site), self.thread()?], args].concat();
-        self.call_library(function, &args, result)
+        self.call_c(function, &args, result)
     }
 
     /// The same from a plain place, for a function with no result.
@@ -113,6 +136,8 @@ impl Lowerer<'_> {
         let params = [Type::PTR, Type::I32, Type::PTR].into();
         let ty = self.cx.ty(TypeData::Func { result: Type::VOID, params, variadic: true });
         let args = [self.ident(Site::PLAIN), self.int32(1), code, argument];
-        self.call_as(function, ty, &args).map(drop)
+        self.call_as(function, ty, &args)?;
+        self.extend_arguments(&args);
+        Ok(())
     }
 }

@@ -28,7 +28,7 @@ impl Lowerer<'_> {
         let Some(condition) = self.clause(op, "if_expr")? else { return self.fork("__kmpc_fork_call", code, captured) };
         let condition = self.cast(Opcode::ZExt, condition, Type::I32);
         let args = [self.ident(Site::PLAIN), self.int32(1), code, condition, captured];
-        self.call_library("__kmpc_fork_call_if", &args, Type::VOID).map(drop)
+        self.call_c("__kmpc_fork_call_if", &args, Type::VOID).map(drop)
     }
 
     pub fn teams(&mut self) -> Attempt<()> {

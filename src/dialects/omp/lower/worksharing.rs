@@ -11,18 +11,26 @@ use crate::dialects::llvm::{self, Predicate};
 use crate::dialects::omp::clauses::{operands, region_arguments};
 use crate::dialects::omp::structure::members;
 use crate::dialects::omp::{Omp, key};
-use crate::ir::{Attr, OpRef, Opcode, Type};
+use crate::ir::{Attr, OpRef, Opcode, Type, Value};
 
 impl Lowerer<'_> {
-    pub fn single(&mut self) -> Attempt<()> {
-        let op = self.current;
+    /// Appends code that one thread of the team runs. Gives an `i32` that is one in that thread, and else zero.
+    pub fn on_one_thread(&mut self, code: impl FnOnce(&mut Self) -> Attempt<()>) -> Attempt<Value> {
         let chosen = self.ask("__kmpc_single", &[], Type::I32)?;
         let is_chosen = self.is_set(chosen);
         self.when(is_chosen, |this| {
+            code(this)?;
+            this.tell("__kmpc_end_single", &[])
+        })?;
+        Ok(chosen)
+    }
+
+    pub fn single(&mut self) -> Attempt<()> {
+        let op = self.current;
+        let chosen = self.on_one_thread(|this| {
             let environment = this.enter_environment(op)?;
             this.inline_body(op)?;
-            this.leave_environment(&environment, Reducers::Alone)?;
-            this.tell("__kmpc_end_single", &[])
+            this.leave_environment(&environment, Reducers::Alone)
         })?;
         let variables = operands(self.this(), "copyprivate_vars").to_vec();
         if variables.is_empty() {
@@ -109,7 +117,7 @@ impl Lowerer<'_> {
     /// A flush of everything is also one of the listed variables.
     pub fn flush(&mut self) -> Attempt<()> {
         let ident = self.ident(Site::PLAIN);
-        self.call_library("__kmpc_flush", &[ident], Type::VOID).map(drop)
+        self.call_c("__kmpc_flush", &[ident], Type::VOID).map(drop)
     }
 
     /// The runtime keeps the copies, as it does for Flang's objects, so both see the same ones.

@@ -3,6 +3,7 @@
 mod doacross;
 mod linear;
 mod nest;
+mod scan;
 mod schedule;
 mod simd;
 mod transform;
@@ -10,6 +11,7 @@ mod transform;
 pub(super) use self::doacross::Doacross;
 use self::linear::Linear;
 use self::nest::Nest;
+pub(super) use self::scan::Scan;
 pub(super) use self::schedule::Schedule;
 pub(super) use self::transform::transform;
 use super::cancellation::Cancelled;
@@ -110,19 +112,21 @@ impl Lowerer<'_> {
             self.assume_alignments(wrapper.op)?;
         }
         self.privatize_linear(&mut linear, nest);
-        let schedule = threads.map(|op| self.schedule(op)).transpose()?;
+        let scan = self.begin_scan(wrappers, nest)?;
+        let schedule = threads.filter(|_| scan.is_none()).map(|op| self.schedule(op)).transpose()?;
         let tracked = self.begin_doacross(threads, nest)?;
 
         let run = |this: &mut Self, part: Span| {
             this.iterate(nest, part, annotation, |this, number, body| {
                 this.step_linear(&linear, number);
-                this.doacross_iteration(tracked, nest, number, body)?;
+                this.scan_iteration(scan.as_ref(), |this| this.doacross_iteration(tracked, nest, number, body))?;
                 schedule.as_ref().map_or(Ok(()), |schedule| this.end_iteration(schedule))
             })?;
             this.finish_linear(&linear, nest, part)
         };
         let in_team = |this: &mut Self, part: Span| match &schedule {
             Some(schedule) => this.share_among_threads(schedule, part, run),
+            None if threads.is_some() => this.on_one_thread(|this| run(this, part)).map(drop),
             None => run(this, part),
         };
         match find(wrappers, Among::Teams) {

@@ -98,7 +98,10 @@ impl Lowerer<'_> {
 
     fn in_taskgroup(&mut self, reductions: Binding, code: impl FnOnce(&mut Self) -> Attempt<()>) -> Attempt<()> {
         self.tell("__kmpc_taskgroup", &[])?;
-        self.register_reductions(reductions)?;
+        let variables = self.variables(self.current, reductions).into_iter();
+        let variables =
+            variables.map(|variable| Ok((self.reducer(variable)?, variable.outer))).collect::<Attempt<Vec<_>>>()?;
+        self.register_reductions(&variables)?;
         self.frame.cancellation.open_groups += 1;
         code(self)?;
         self.frame.cancellation.open_groups -= 1;

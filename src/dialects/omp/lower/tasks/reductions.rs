@@ -4,14 +4,14 @@ use super::super::code::Lowerer;
 use super::super::outline::Callback;
 use crate::convert::{Attempt, Values};
 use crate::dialects::omp::clauses::Binding;
-use crate::ir::Type;
+use crate::dialects::omp::lower::data::Reducer;
+use crate::ir::{Type, Value};
 
 impl Lowerer<'_> {
-    /// Tells the task group that has just begun about the variables of one of the current op's clauses.
-    pub(super) fn register_reductions(&mut self, binding: Binding) -> Attempt<()> {
+    /// Tells the task group that has just begun about the variables that its tasks reduce.
+    pub fn register_reductions(&mut self, variables: &[(Reducer<'_>, Value)]) -> Attempt<()> {
         let mut rows = Vec::new();
-        for variable in self.variables(self.current, binding) {
-            let reducer = self.reducer(variable)?;
+        for &(reducer, variable) in variables {
             let initialize = self.helper(Callback::helper("identity", &[Type::PTR; 2]), |this, params| {
                 let identity = this.identity(reducer, params[1])?;
                 this.store(identity, params[0]);
@@ -24,7 +24,7 @@ impl Lowerer<'_> {
             })?;
             let size = self.size_of(self.recipe_type(reducer.recipe)?);
             // This is a `kmp_taskred_input_t`.
-            let row = [variable.outer, variable.outer, size, initialize, finish, combine, self.int32(0)];
+            let row = [variable, variable, size, initialize, finish, combine, self.int32(0)];
             rows.push(Values::from_slice(&row));
         }
         if !rows.is_empty() {

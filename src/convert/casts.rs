@@ -43,6 +43,18 @@ fn originals(cast: OpRef<'_>) -> Option<Values> {
     chain.take(CHAIN).map(OpRef::operands).find(|inputs| types(inputs) == wanted).map(Values::from)
 }
 
+/// A cast between two spellings of one of LLVM's types needs no other to undo it.
+pub(super) fn keep_idle(body: &mut Body) {
+    let is_idle = |cast: &OpRef<'_>| {
+        let cx = cast.context();
+        matches!((cast.operands(), cast.results()), ([_], [_]))
+            && cx.as_llvm_type(cast.operand_type(0)) == cx.as_llvm_type(cast.result_type())
+    };
+    for cast in body.walk().filter(is_cast).filter(is_idle).map(OpRef::id).collect::<Vec<_>>() {
+        body.set_opcode(cast, Opcode::RtBitcast);
+    }
+}
+
 pub(super) fn leftover(cast: OpRef<'_>) -> Diagnostic {
     let list = |values: &[Value]| match values {
         [] => "nothing".to_owned(),

@@ -67,6 +67,7 @@ fn lower_all(module: &mut Module, config: &Config, last: Stage) -> Result<()> {
     nesting::flatten(module).map_err(|problem| module.error([problem]))?;
     if last == Stage::Export {
         attributes::translate(module, config)?;
+        module.bodies.par_iter_mut().for_each(casts::keep_idle);
     }
     if last == Stage::Export || !has_target_ops {
         let is_cast = |op: OpRef<'_>| op.opcode() == Opcode::UnrealizedCast;

@@ -61,6 +61,7 @@ impl<'m> Classes<'m> {
             TypeData::Func { result, params, .. } => all(&[*result]) && all(params),
             TypeData::Target { types, .. } => all(types),
             TypeData::Vector { shape, element } => shape.len() == 1 && all(&[*element]),
+            TypeData::Dialect { .. } => self.cx.as_llvm_type(ty) != ty,
             _ => false,
         }
     }

@@ -25,7 +25,7 @@ pub(crate) use groups::counted;
 pub use op::{Count, OpDef, Segments, Traits, op};
 pub use opcode::OpTable;
 pub use property::{Kind, Presence, Property, defaulted, defaults_to, immediate, optional, required, unit};
-pub use shape::Shape;
+pub use shape::{LlvmType, Shape};
 pub use view::FromAttr;
 
 pub use crate::{enumerations, keys, ops, shapes, views};

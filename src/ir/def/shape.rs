@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{Enumeration, Presence};
-use crate::ir::{Attr, Context, Str};
+use crate::ir::{Attr, Context, Str, Type};
 
 /// A set of attributes that a parameter can ask for, such as the scopes of debug info.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,6 +152,19 @@ pub struct Shape {
     pub style: Style,
     /// Its parameters, in order.
     pub parameters: &'static [Parameter],
+}
+
+/// A dialect's hook: for one of its types that may stand wherever a type of the llvm dialect may, that type.
+pub struct LlvmType(pub fn(&Context, Type) -> Option<Type>);
+
+impl Context {
+    /// A scalar or a vector as the llvm dialect has it; see [`LlvmType`]. Any other type stays as it is.
+    pub(crate) fn as_llvm_type(&self, ty: Type) -> Type {
+        let scalar = self.scalar_type(ty);
+        let dialect = self.dialect_type_name(scalar).and_then(|name| self.registry().dialect_of(name.as_bytes()));
+        let native = dialect.and_then(|dialect| dialect.hook::<LlvmType>()?.0(self, scalar));
+        native.map_or(ty, |native| self.with_scalar_type(ty, native))
+    }
 }
 
 /// Makes a table of [`Shape`]s. A row is `"name", … = style, { parameter: holds, … };`. In place of the colon, `?`

@@ -59,6 +59,7 @@ impl<'c> Exporter<'c> {
             TypeData::Target { name, ref types, ref ints } => {
                 TypeKind::Target { name: cx.bytes(name), types: self.types(types)?, ints: ints.to_vec() }
             }
+            TypeData::Dialect { .. } if cx.as_llvm_type(ty) != ty => return self.type_kind(cx.as_llvm_type(ty)),
             _ => return Ok(None),
         }))
     }

@@ -15,8 +15,10 @@ impl Printer<'_> {
         let Some(shape) = shape else { return self.enclosed(b"<>", parameters.iter().copied(), Self::short_entry) };
         let end = self.out.len();
         self.parameters(shape, parameters);
-        // Only angle brackets may follow a dotted name.
-        if let (Some(dot), false) = (shape.name.find('.'), matches!(self.out.get(end), None | Some(b'<'))) {
+        // Only angle brackets or a type may follow a dotted name.
+        if let (Some(dot), false) =
+            (shape.name.find('.'), matches!(self.out[end..], [] | [b'<', ..] | [b' ', b':', ..]))
+        {
             self.out[start + dot] = b'<';
             self.text(">");
         }

@@ -44,7 +44,7 @@ fn print_function(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits 
 }
 
 fn function_type(parser: &Parser<'_>, signature: &FunctionSignature<'_>) -> Result<Type, &'static str> {
-    let data = |&ty: &Type| parser.cx.type_data(ty);
+    let data = |&ty: &Type| parser.cx.type_data(parser.cx.as_llvm_type(ty));
     let params = &signature.inputs.types[..];
     if params
         .iter()

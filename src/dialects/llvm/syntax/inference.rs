@@ -8,7 +8,7 @@ use crate::text::{Draft};
 /// The type at the op's `position` in its first operand.
 fn member(cx: &Context, op: &Draft) -> Result<Option<Type>, String> {
     let Some(&[mut ty]) = op.operand_types(0) else { return Ok(None) };
-    if is_builtin_only(cx.type_data(ty)) {
+    if is_builtin_only(cx.type_data(cx.as_llvm_type(ty))) {
         return Err(format!("expected LLVM IR Dialect type, got '{}'", cx.type_text(ty)));
     }
     for &position in op.get(cx, key::POSITION).map_or(&[][..], |position| cx.numbers(position)) {

@@ -44,7 +44,10 @@ fn intrinsic(body: &mut Body, id: Op, layout: &DataLayout) {
 
 /// MLIR allows any cast from a type to itself. LLVM allows only `bitcast`, and not between an `alloca` and its markers.
 fn remove_idle_casts(body: &mut Body) {
-    let is_idle = |op: &OpRef<'_>| op.is(Traits::CAST) && op.operand_type(0) == op.result_type();
+    let is_idle = |op: &OpRef<'_>| {
+        op.is(Traits::CAST)
+            && op.context().as_llvm_type(op.operand_type(0)) == op.context().as_llvm_type(op.result_type())
+    };
     let mut seen = EntitySet::new();
     for last in body.walk().filter(is_idle).map(OpRef::id).collect::<Vec<_>>() {
         // A chain goes from its start, so that no use moves twice. In unreachable code it may be a cycle.

@@ -20,18 +20,25 @@ dialects! {
     pub mod llvm;
     pub(crate) mod affine;
     pub(crate) mod arith;
+    pub(crate) mod arm_neon;
+    pub(crate) mod arm_sme;
+    pub(crate) mod arm_sve;
     pub(crate) mod cf;
     pub(crate) mod complex;
     pub(crate) mod dlti;
     pub(crate) mod func;
+    pub(crate) mod gpu;
     pub(crate) mod index;
     pub(crate) mod math;
     pub(crate) mod memref;
     pub(crate) mod nvvm;
     pub(crate) mod omp;
+    pub(crate) mod ptr;
+    pub(crate) mod rocdl;
     pub(crate) mod scf;
     pub(crate) mod spirv;
     pub(crate) mod ub;
+    pub(crate) mod vcix;
     pub(crate) mod vector;
 }
 

@@ -62,6 +62,19 @@ impl Module {
         }
     }
 
+    /// A module like this one, with other top-level ops of the same context.
+    pub(crate) fn with_bodies(&self, bodies: Vec<Body>) -> Self {
+        let Self { cx, metadata, resources, source, .. } = self;
+        Self {
+            cx: cx.clone(),
+            bodies,
+            metadata: metadata.clone(),
+            resources: resources.clone(),
+            source: source.clone(),
+            ..*self
+        }
+    }
+
     /// Its types, attributes and strings.
     pub fn context(&self) -> &Context {
         &self.cx

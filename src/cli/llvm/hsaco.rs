@@ -1,7 +1,7 @@
 //! `--emit=hsaco`: a code object that AMD's runtime loads, which is a shared library of one object.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -11,7 +11,6 @@ use super::GENERATE;
 use super::process::{self, Scratch};
 use crate::Diagnostic;
 use crate::cli::job::{Failure, Job};
-use crate::cli::output::Output;
 use crate::cli::steps::Step;
 use crate::llvm::native::{Compiler, Session};
 
@@ -40,7 +39,7 @@ pub(super) fn make(
     module: &LlvmModule<'_>,
     compiler: &Compiler<'_>,
     session: &Session,
-    output: &mut Output,
+    output: &mut dyn Write,
 ) -> Result<(), Failure> {
     if !compiler.has_processor() {
         let hint = Diagnostic::note("name it with --mcpu, as in --mcpu=gfx942");

@@ -1,6 +1,7 @@
 //! The steps of a job, with LLVM at either end.
 
 mod args;
+mod device;
 mod hsaco;
 mod import;
 #[allow(unsafe_code)]
@@ -50,7 +51,7 @@ pub(super) fn describe() -> String {
 /// Makes one output of the inputs, linking them if they are several.
 pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut Output) -> Result<(), Failure> {
     let native = &job.args.native;
-    let options = native.compile_options(job.emit)?;
+    let mut options = native.compile_options(job.emit)?;
     if job.args.roundtrip {
         return roundtrip::check(job, inputs.remove(0), &options, output);
     }
@@ -74,12 +75,18 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
         });
     }
     job.steps.set_file(&job.input_name());
+    if let ([module], false) = (&mut modules[..], stays_in_dialect || program::is_wanted(job)) {
+        device::choose(job, module, &mut options)?;
+    }
     let compiler = Compiler::for_modules(&mut modules, &options, &mut job.diagnostics)?;
     for module in &mut modules {
         job.run_passes(module)?;
     }
     if stays_in_dialect {
         return Ok(job.print(modules.remove(0), output)?);
+    }
+    for module in &mut modules {
+        device::embed(job, module)?;
     }
     let session = Session::new();
     let module = if program::is_wanted(job) { export } else { build }(job, modules, &compiler, &session)?;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Exporter, Made};
+use crate::dialects::llvm::as_intrinsic::ALIASING;
 use crate::dialects::llvm::key;
 use crate::ir::metadata::Identity;
 use crate::ir::{Attr, AttrData, Key, Loc, OpRef, Type};
@@ -33,6 +34,15 @@ impl<'c> Exporter<'c> {
             if let Some((kind, node)) = self.native_attachment(property.key, value)? {
                 attachments.push(Attachment { node, kind: self.context.metadata_kind(kind.as_bytes()) });
             }
+        }
+        for &(name, value) in op.attr(key::RT_ATTACH).map_or(&[][..], |dict| self.cx.entries(dict)) {
+            let name = self.cx.bytes(name);
+            let attachment = match ALIASING.into_iter().find(|property| property.name().as_bytes() == name) {
+                Some(property) => self.native_attachment(property, value)?.map(|(kind, node)| (kind.as_bytes(), node)),
+                None => Some((name, self.tuple(Identity::Uniqued, &[])?)),
+            };
+            attachments
+                .extend(attachment.map(|(kind, node)| Attachment { node, kind: self.context.metadata_kind(kind) }));
         }
         Ok(attachments)
     }

@@ -21,6 +21,7 @@ mod types;
 mod weights;
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::ffi::CString;
 use std::rc::Rc;
 
@@ -32,7 +33,7 @@ use super::sys::{self, Bytes, Slice};
 use crate::dialects::llvm::{key, packing};
 use crate::ir::metadata::Node;
 use crate::ir::target::layout_of_triple;
-use crate::ir::{Attr, Context, Module, OpRef, Opcode, Str, Type};
+use crate::ir::{Attr, Body, Context, Module, OpRef, Opcode, Str, Type};
 use crate::{Diagnostic, Result, convert};
 
 /// How to export.
@@ -131,6 +132,8 @@ struct Exporter<'c> {
     has_nested_locations: bool,
     types: SecondaryMap<Type, Option<sys::Type<'c>>>,
     symbols: FxHashMap<Str, symbols::Symbol<'c>>,
+    /// The symbols that are declared, and are the next to be defined.
+    pending: VecDeque<(&'c Body, sys::Value<'c>)>,
     /// The blocks whose address can be taken, by function and tag.
     tagged_blocks: FxHashMap<Str, FxHashMap<Attr, sys::Block<'c>>>,
     /// The constants that are one op.
@@ -165,6 +168,7 @@ impl<'c> Exporter<'c> {
             has_lost_locations: packing::has_lost_locations(module),
             types: SecondaryMap::new(),
             symbols: FxHashMap::default(),
+            pending: VecDeque::new(),
             tagged_blocks: FxHashMap::default(),
             leaves: FxHashMap::default(),
             literals: FxHashMap::default(),

@@ -27,6 +27,8 @@ pub(super) struct Symbol<'c> {
 #[derive(Clone, Copy)]
 pub(super) enum Meaning<'c> {
     Address(sys::Value<'c>),
+    /// One with `rt.on_use`, which nothing has referred to yet.
+    Unused,
     /// A global that only holds a constant, which nothing has asked for yet.
     Holder,
     /// The same while its constant is being made.
@@ -85,6 +87,10 @@ impl<'c> Exporter<'c> {
             let root = body.root();
             let value = match root.opcode() {
                 Opcode::Comdat => continue,
+                _ if let Some(name) = root.symbol_name().filter(|_| root.has_attr(key::RT_ON_USE)) => {
+                    self.symbols.insert(name, Symbol { body, meaning: Meaning::Unused });
+                    continue;
+                }
                 opcode @ (Opcode::GlobalCtors | Opcode::GlobalDtors) if structors.contains(&opcode) => continue,
                 opcode @ (Opcode::GlobalCtors | Opcode::GlobalDtors) => {
                     structors.push(opcode);
@@ -94,11 +100,16 @@ impl<'c> Exporter<'c> {
             };
             declared.extend(self.placed(root, value)?.map(|value| (body, value)));
         }
-        for (body, value) in declared {
-            let defined = self.define(body, value);
-            self.placed(body.root(), defined)?;
-            if body.root().opcode() == Opcode::Func && body.root().blocks().next().is_some() {
-                FunctionExporter::new(self, body, value).run()?;
+        // What the constructors bring in comes before what the code does.
+        declared.sort_by_key(|(body, _)| !is_last(body));
+        for symbol in declared {
+            self.pending.push_back(symbol);
+            while let Some((body, value)) = self.pending.pop_front() {
+                let defined = self.define(body, value);
+                self.placed(body.root(), defined)?;
+                if body.root().opcode() == Opcode::Func && body.root().blocks().next().is_some() {
+                    FunctionExporter::new(self, body, value).run()?;
+                }
             }
         }
         Ok(())
@@ -239,11 +250,19 @@ impl<'c> Exporter<'c> {
             .ok_or_else(|| format!("the module has no function or global @{}", self.cx.text(name)))
     }
 
+    fn declare_on_use(&mut self, body: &'c Body) -> Made<sys::Value<'c>> {
+        let value = self.declare(body, &Comdats::default())?.ok_or("a global that holds a constant has no address")?;
+        self.pending.push_back((body, value));
+        Ok(value)
+    }
+
     /// The address of the symbol in `@name`.
-    pub(super) fn address(&self, reference: Option<Attr>) -> Made<sys::Value<'c>> {
+    pub(super) fn address(&mut self, reference: Option<Attr>) -> Made<sys::Value<'c>> {
         let name = reference.and_then(|reference| self.cx.as_symbol(reference)).ok_or("it names no symbol")?;
-        match self.symbol(name)?.meaning {
+        let symbol = self.symbol(name)?;
+        match symbol.meaning {
             Meaning::Address(address) => Ok(address),
+            Meaning::Unused => self.declare_on_use(symbol.body),
             _ => Err(format!("@{} only holds a constant, and has no address", self.cx.text(name))),
         }
     }
@@ -253,6 +272,7 @@ impl<'c> Exporter<'c> {
         let symbol = self.symbol(name)?;
         match symbol.meaning {
             Meaning::Address(constant) | Meaning::Held(constant) => Ok(constant),
+            Meaning::Unused => self.declare_on_use(symbol.body),
             Meaning::OpenHolder => Err(format!("the constant in @{} contains itself", self.cx.text(name))),
             Meaning::Holder => {
                 self.symbols.insert(name, Symbol { meaning: Meaning::OpenHolder, ..symbol });

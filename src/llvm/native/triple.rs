@@ -57,7 +57,7 @@ pub(super) fn family(triple: &str) -> String {
     architecture_and_family(triple).1
 }
 
-pub(super) fn is_gpu(triple: &str) -> bool {
+pub(crate) fn is_gpu(triple: &str) -> bool {
     matches!(&*family(triple), "nvvm" | "amdgcn")
 }
 
@@ -66,7 +66,7 @@ pub(super) fn system(triple: &str) -> String {
     collect(|out| rt_triple_system((&normalize(triple)).into(), out)).1
 }
 
-pub(super) fn same_architecture(first: &str, second: &str) -> bool {
+pub(crate) fn same_architecture(first: &str, second: &str) -> bool {
     architecture(first) == architecture(second)
 }
 

@@ -4,7 +4,7 @@
 //! functions that MLIR 22 only passes through.
 
 use crate::dialects::llvm::key;
-use crate::ir::{Attr, Context, FAST_MATH, Flags, Key, Opcode, Type};
+use crate::ir::{Attr, Builder, Context, FAST_MATH, Flags, Key, Opcode, Type};
 use crate::text::{BeforeDictionary, Draft, Omitted, OtherSyntax, Parsed, Parser, Respell};
 
 const TLS_MODE: Key = Key::new("tls_mode");
@@ -15,7 +15,16 @@ const TLS_MODELS: [&str; 4] = ["generaldynamic", "localdynamic", "initialexec", 
 
 /// The unit properties of functions and calls that are LLVM's attributes of the same names.
 const FUNCTION_FLAGS: [&str; 10] = [
-    "builtin", "cold", "hot", "minsize", "nobuiltin", "nocallback", "noduplicate", "noreturn", "optsize", "returns_twice",
+    "builtin",
+    "cold",
+    "hot",
+    "minsize",
+    "nobuiltin",
+    "nocallback",
+    "noduplicate",
+    "noreturn",
+    "optsize",
+    "returns_twice",
 ];
 
 pub(crate) const OMITTED: Omitted = Omitted(&[
@@ -101,6 +110,7 @@ fn respell(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
     let cx = parser.context();
     match op.opcode {
         Opcode::Global | Opcode::Alias => respell_tls_mode(cx, op)?,
+        Opcode::CallIntrinsic => respell_matrix_product(parser, op),
         _ if op.dict == Attr::EMPTY_DICT => {}
         Opcode::Func | Opcode::Call => respell_function_flags(cx, op),
         opcode if is_masked(opcode) => {
@@ -116,6 +126,21 @@ fn respell(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
         _ => {}
     }
     Ok(())
+}
+
+/// In LLVM 22 these products of AMD's also take a flag before each factor that negates it.
+fn respell_matrix_product(parser: &mut Parser<'_>, op: &mut Draft) {
+    const SHAPES: [&[u8]; 3] = [b".16x16x4.f32", b".16x16x32.f16", b".16x16x32.bf16"];
+    let cx = parser.context();
+    let name = op.get(cx, key::INTRIN).and_then(|name| cx.as_bytes(name)).unwrap_or_default();
+    if op.operands.len() == 6
+        && name.starts_with(b"llvm.amdgcn.wmma.")
+        && SHAPES.iter().any(|shape| name.ends_with(shape))
+    {
+        let no = Builder::before(parser.body(), op.id).constant(Type::I1, Attr::FALSE);
+        op.operands.insert(1, no);
+        op.operands.insert(0, no);
+    }
 }
 
 fn respell_tls_mode(cx: &Context, op: &mut Draft) -> Parsed<()> {

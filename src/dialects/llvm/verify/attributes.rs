@@ -1,6 +1,7 @@
 //! The `llvm.*` and `rt.*` attributes that are no op's property.
 
 use super::layout;
+use crate::dialects::llvm::ops::{ALIAS_SCOPES, NOALIAS_SCOPES, TBAA};
 use crate::verify::{Verdict, Verifier, has_kind, of_kind};
 use crate::ir::{Attr, FORMAT_VERSION};
 use crate::ir::def::{Kind};
@@ -38,6 +39,13 @@ pub(crate) fn discardable(verifier: &Verifier<'_>, name: &[u8], value: Attr) -> 
             )),
             _ => Ok(()),
         },
+        b"rt.attach" => {
+            of_kind(cx, "rt.attach", value, &Kind::Dict)?;
+            cx.entries(value).iter().try_for_each(|&(name, value)| {
+                let property = [ALIAS_SCOPES, NOALIAS_SCOPES, TBAA].into_iter().find(|it| it.key.name() == cx.text(name));
+                of_kind(cx, &cx.text(name), value, &property.map_or(Kind::Unit, |property| property.kind))
+            })
+        }
         b"rt.md" => verifier.attachments(value),
         b"rt.named_metadata" => verifier.named_metadata(value),
         b"rt.metadata_args" => verifier.metadata_arguments(value),

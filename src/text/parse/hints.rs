@@ -7,9 +7,9 @@ use crate::ir::Opcode;
 use crate::ir::def::{Dialect, Enumeration, Registry};
 use crate::ir::metadata::Class;
 
-/// The dialects that only `mlir-translate` turns into LLVM IR.
-const TARGET_DIALECTS: &[&str] =
-    &["rocdl", "omp", "acc", "amx", "x86vector", "arm_neon", "arm_sme", "arm_sve", "vcix", "xevm", "ptr"];
+/// The dialects that only `mlir-translate` turns into LLVM IR, and what a message calls each.
+const TARGET_DIALECTS: &[(&str, &str)] =
+    &[("acc", "OpenACC"), ("amx", "the 'amx' dialect"), ("x86vector", "the 'x86vector' dialect"), ("xevm", "XeVM")];
 
 /// How the lines of LLVM's own text begin.
 const LLVM_STARTS: &[&str] =
@@ -45,10 +45,13 @@ pub(super) fn unknown_op(registry: &Registry, offset: usize, name: &[u8], in_quo
     let (dialect, text) = (dialect_of(name), shown(name));
     let lowering = crate::text::flags_that_remove(&text);
     let is_ours = registry.dialect_of(name).is_some();
-    let is_target = !is_ours && TARGET_DIALECTS.contains(&&*dialect);
+    let target = TARGET_DIALECTS.iter().find(|target| target.0 == dialect && !is_ours);
     let spelling = did_you_mean(name, registry.opcodes().skip(1).map(Opcode::name));
     let message = match () {
-        () if !is_ours && (is_target || lowering.is_some()) => {
+        () if let Some((_, title)) = target => {
+            format!("'{text}' is an op of {title}, which rtranslate does not support")
+        }
+        () if !is_ours && lowering.is_some() => {
             format!("'{text}' is an op of the '{dialect}' dialect, which rtranslate does not support")
         }
         () if in_quotes => format!("unregistered operation '{text}'"),
@@ -56,7 +59,7 @@ pub(super) fn unknown_op(registry: &Registry, offset: usize, name: &[u8], in_quo
     };
     let lower = lowering.map(|flags| format!("lower it first, with `mlir-opt {flags}`"));
     let hint = match () {
-        () if is_target => {
+        () if target.is_some() => {
             Some("export this module with `mlir-translate --mlir-to-llvmir`; rtranslate reads the result".into())
         }
         () if is_ours => {

@@ -7,12 +7,14 @@ const TO_LOOPS: &str = "--convert-elementwise-to-linalg --linalg-generalize-name
 /// The start of an op's name, and the `mlir-opt` flags that remove it. The first match counts.
 const REMOVED_BY: &[(&str, &str)] = &[
     ("amdgpu.", "--convert-amdgpu-to-rocdl"),
+    ("arm_neon.2d.", "--arm-neon-2d-to-intr"),
     ("arm_sme.", "--convert-arm-sme-to-llvm"),
+    ("arm_sve.", "--convert-vector-to-llvm=enable-arm-sve"),
     ("async.", "--async-to-async-runtime --convert-async-to-llvm"),
     ("bufferization.dealloc", "--bufferization-lower-deallocations"),
     ("bufferization.clone", "--convert-bufferization-to-memref"),
     ("bufferization.", TO_LOOPS),
-    ("gpu.", "--gpu-module-to-binary --gpu-to-llvm"),
+    ("gpu.", "--gpu-kernel-outlining --convert-gpu-to-nvvm --gpu-to-llvm"),
     ("linalg.", TO_LOOPS),
     ("nvgpu.", "--convert-nvgpu-to-nvvm"),
     ("quant.", "--lower-quant-ops"),

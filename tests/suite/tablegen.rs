@@ -10,13 +10,13 @@ use serde_json::Value;
 
 use crate::shell;
 
-/// Declares a test for each dialect: its `.td` files under `mlir/`, and the starts of the names of the ops that we
-/// refuse.
+/// Declares a test for each dialect: its `.td` files under `mlir/`, the starts of the names of the ops that we refuse
+/// (an empty one stands for any), and what the names have in them of the ops that we read from later releases.
 macro_rules! dialects {
-    ($($dialect:ident in [$($file:literal),+] $(without [$($refused:literal),+])?;)*) => {$(
+    ($($dialect:ident in [$($file:literal),+] $(without [$($refused:literal),+])? $(with [$($later:literal),+])?;)*) => {$(
         #[test]
         fn $dialect() {
-            check(stringify!($dialect), &[$($file),+], &[$($($refused),+)?]);
+            check(stringify!($dialect), &[$($file),+], &[$($($refused),+)?], &[$($($later),+)?]);
         }
     )*};
 }
@@ -24,18 +24,27 @@ macro_rules! dialects {
 dialects! {
     affine in ["Dialect/Affine/IR/AffineOps.td"];
     arith in ["Dialect/Arith/IR/ArithOps.td"];
+    arm_neon in ["Dialect/ArmNeon/ArmNeon.td"] without ["2d."];
+    arm_sme in ["Dialect/ArmSME/IR/ArmSMEIntrinsicOps.td"];
+    arm_sve in ["Dialect/ArmSVE/IR/ArmSVE.td"]
+        without ["convert_", "dupq_lane", "masked.", "psel", "sdot", "smmla", "udot", "ummla", "usmmla", "zip."];
     builtin in ["IR/BuiltinOps.td"];
     cf in ["Dialect/ControlFlow/IR/ControlFlowOps.td"];
     complex in ["Dialect/Complex/IR/ComplexOps.td"];
     func in ["Dialect/Func/IR/FuncOps.td"];
+    gpu in ["Dialect/GPU/IR/GPUOps.td"] without [""];
     index in ["Dialect/Index/IR/IndexOps.td"];
     llvm in ["Dialect/LLVMIR/LLVMOps.td", "Dialect/LLVMIR/LLVMIntrinsicOps.td"];
     math in ["Dialect/Math/IR/MathOps.td"];
     memref in ["Dialect/MemRef/IR/MemRefOps.td"] without ["dma_"];
     nvvm in ["Dialect/LLVMIR/NVVMOps.td"];
+    ptr in ["Dialect/Ptr/IR/PtrOps.td"];
+    rocdl in ["Dialect/LLVMIR/ROCDLOps.td"]
+        with ["async", "cluster.workgroup", "dot", "16.var", "rsq", "swmmac", "wave."];
     scf in ["Dialect/SCF/IR/SCFOps.td"];
     omp in ["Dialect/OpenMP/OpenMPOps.td"];
     ub in ["Dialect/UB/IR/UBOps.td"];
+    vcix in ["Dialect/LLVMIR/VCIXOps.td"];
     vector in ["Dialect/Vector/IR/VectorOps.td"];
 }
 
@@ -75,7 +84,9 @@ impl Part<'_> {
 
 impl Records {
     fn of(file: &str) -> Self {
-        let script = format!("cd \"$(llvm-config --includedir)\" && llvm-tblgen --dump-json -I . mlir/{file}");
+        let script = format!(
+            "cd \"$(llvm-config --includedir)\" && llvm-tblgen --dump-json -I . -I \"$(dirname mlir/{file})\" mlir/{file}"
+        );
         Self(serde_json::from_str(&shell::run(shell::command(&script, Path::new("."))).unwrap()).unwrap())
     }
 
@@ -144,7 +155,7 @@ fn differences(records: &Records, op: &Value, opcode: Opcode) -> Vec<String> {
     found
 }
 
-fn check(dialect: &str, files: &[&str], refused: &[&str]) {
+fn check(dialect: &str, files: &[&str], refused: &[&str], later: &[&str]) {
     let registry = Registry::standard();
     let ours = registry.dialect_of(dialect.as_bytes()).expect("the dialect is built in").opcodes();
     let mut unmatched: BTreeSet<_> = ours.map(Opcode::name).filter(|name| Opcode::from_name(name).is_some()).collect();
@@ -162,6 +173,7 @@ fn check(dialect: &str, files: &[&str], refused: &[&str]) {
             }
         }
     }
+    unmatched.retain(|name| !later.iter().any(|part| name.contains(part)));
     problems.extend(unmatched.iter().map(|name| format!("{name}: MLIR has no such op")));
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }

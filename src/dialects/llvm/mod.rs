@@ -1,32 +1,32 @@
 //! MLIR's LLVM dialect, and `rt`, which has the rest of LLVM.
 
-mod symbols;
-mod strip;
-mod known;
-pub(crate) mod inline;
-mod passes;
-pub(crate) mod fold;
-pub(crate) mod effects;
 pub(crate) mod as_intrinsic;
 mod attributes;
 mod builder;
+pub(crate) mod effects;
 pub(crate) mod emit;
 pub(crate) mod enums;
+pub(crate) mod fold;
 pub(crate) mod function_attributes;
+pub(crate) mod inline;
 pub(crate) mod intrinsics;
 pub mod key;
+mod known;
 pub(crate) mod ops;
 pub(crate) mod packing;
+mod passes;
 mod records;
 pub(crate) mod rt;
 mod runtime;
+mod strip;
+mod symbols;
 pub(crate) mod syntax;
 pub(crate) mod verify;
 mod views;
 
 pub use self::builder::{GepIndex, Predicate};
-pub(crate) use self::ops::DYNAMIC_INDEX;
 pub use self::emit::{FloatCast, Rounding, Sign};
+pub(crate) use self::ops::DYNAMIC_INDEX;
 pub use self::views::{Alloca, Gep, Load, Store};
 use crate::convert::Linkage;
 use crate::ir::Opcode;
@@ -37,7 +37,11 @@ pub(super) static DIALECTS: &[&Dialect] = &[&LLVM, &RT];
 
 static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .with_attributes(attributes::ATTRIBUTES)
-    .with_flags(FlagSpelling { fast_math: key::FASTMATH_FLAGS, fast_math_attr: Some("llvm.fastmath"), overflow_attr: None })
+    .with_flags(FlagSpelling {
+        fast_math: key::FASTMATH_FLAGS,
+        fast_math_attr: Some("llvm.fastmath"),
+        overflow_attr: None,
+    })
     .on(&Linkage(emit::claim))
     .on(&syntax::older::DIRECTIVES)
     .on(&syntax::older::SPELLINGS)
@@ -46,9 +50,28 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .on(&syntax::newer::RESPELL)
     .on(&syntax::newer::OMITTED)
     .on(&VerifyAttribute(verify::attributes::discardable))
-    .on(&VerifyParameter(verify::parameters::attribute)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE).on(&effects::DENOTES).on(&fold::EVALUATE).on(&passes::PASSES).on(&known::COMPOSE).on(&symbols::BIND).on(&symbols::RENAMED).on(&inline::INLINE).on(&strip::STRIP);
+    .on(&VerifyParameter(verify::parameters::attribute))
+    .on(&effects::EFFECTS)
+    .on(&effects::SPECULATE)
+    .on(&fold::FOLD)
+    .on(&fold::MATERIALIZE)
+    .on(&effects::DENOTES)
+    .on(&fold::EVALUATE)
+    .on(&passes::PASSES)
+    .on(&known::COMPOSE)
+    .on(&symbols::BIND)
+    .on(&symbols::RENAMED)
+    .on(&inline::INLINE)
+    .on(&strip::STRIP);
 
-static RT: Dialect = Dialect::new("rt", &[&rt::OPS, &records::OPS]).on(&packing::PACKING).on(&VerifyAttribute(verify::attributes::discardable)).on(&effects::EFFECTS).on(&effects::SPECULATE).on(&fold::FOLD).on(&fold::MATERIALIZE);
+static RT: Dialect = Dialect::new("rt", &[&rt::OPS, &records::OPS])
+    .on(&syntax::older::DIRECTIVES)
+    .on(&packing::PACKING)
+    .on(&VerifyAttribute(verify::attributes::discardable))
+    .on(&effects::EFFECTS)
+    .on(&effects::SPECULATE)
+    .on(&fold::FOLD)
+    .on(&fold::MATERIALIZE);
 
 impl Opcode {
     /// Whether this is an `llvm.intr.*` op.

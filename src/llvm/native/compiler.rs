@@ -151,6 +151,9 @@ impl<'a> Compiler<'a> {
             }
         }
         if let Some(machine) = &self.machine {
+            if self.makes_code() && triple::same_architecture(&machine.triple, triple::AMD) {
+                warnings.extend(link::supply_amd_sizes(&whole, &file, session)?);
+            }
             warnings.extend(adopt::set_processor(&whole, &machine.asked));
             machine.adopt(&whole)?;
             if self.follows_code_model() {

@@ -148,3 +148,16 @@ impl Drop for Linker<'_, '_> {
         unsafe { rt_linker_dispose(self.raw) };
     }
 }
+
+/// Defines the functions that `rocdl.workgroup.dim.*` and `rocdl.grid.dim.*` call, unless a library has.
+pub(super) fn supply_amd_sizes<'ctx>(
+    module: &Module<'ctx>,
+    file: &str,
+    session: &'ctx Session,
+) -> Result<Vec<Diagnostic>> {
+    let is_missing = |name| module.get_function(name).is_some_and(|function| function.count_basic_blocks() == 0);
+    if !["__ockl_get_local_size", "__ockl_get_num_groups"].into_iter().any(is_missing) {
+        return Ok(Vec::new());
+    }
+    Linker::new(module, file, session).add_library(&Source::new("amd_sizes.ll", include_str!("amd_sizes.ll")))
+}

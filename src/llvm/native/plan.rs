@@ -158,7 +158,9 @@ impl Plan {
         let (cx, triple) = (module.context().clone(), &self.triple);
         let layout = triple::layout(triple, &self.abi);
         let other_triple = module.triple().filter(|own| triple::normalize(own) != triple::normalize(triple));
-        let other_layout = statement(&cx, module.attrs, LAYOUT).map(|own| (own != layout).then_some(own));
+        // MLIR's own layout for AMD's GPUs lacks only the part that names ELF.
+        let is_other = |own: &String| *own != layout && *own != layout.replace("-m:e-", "-");
+        let other_layout = statement(&cx, module.attrs, LAYOUT).map(|own| Some(own).filter(is_other));
         let conflict = || DataLayout::of(module).conflict(&DataLayout::parse(&cx, &layout), module);
         let (other_layout, conflict) = match other_layout {
             Some(None) => (None, None),

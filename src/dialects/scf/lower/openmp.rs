@@ -5,9 +5,8 @@ use std::iter::successors;
 use super::parallel::{bounds, loop_body, to_counted_loops};
 use crate::analysis::Effects;
 use crate::convert::{Attempt, Old, Rewriter, Values};
-use crate::dialects::llvm::FloatCast;
 use crate::dialects::omp::{Omp, key};
-use crate::ir::{Attr, Block, FloatKind, NewOp, Op, OpRef, Opcode, Type, Value};
+use crate::ir::{Attr, Block, NewOp, Op, OpRef, Opcode, Type, Value};
 
 /// The option that sets the number of threads.
 pub(crate) const THREADS: &str = "num-threads";
@@ -43,7 +42,7 @@ pub(crate) fn convert(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
         let start = r.lowered(start)?;
         let (ty, total) = (r.type_of(start), r.frame_slot(old.id, r.type_of(start)));
         r.store(start, total);
-        reductions.push(Reduction { block, ty, total, recipe: recipe(r, block, ty)? });
+        reductions.push(Reduction { block, ty, total, recipe: recipe(r, block, ty) });
     }
     let limits: Values = (0..3).flat_map(|part| bounds.iter().map(move |dimension| dimension[part])).collect();
     let limits: Values = limits.into_iter().map(|limit| r.cast(Opcode::ArithIndexCast, limit, Type::I64)).collect();
@@ -135,36 +134,19 @@ fn only_op(r: &Rewriter<'_>, block: Block) -> Option<Opcode> {
     (takes_both && end.opcode() == Opcode::ScfReduceReturn && end.operands() == op.results()).then(|| op.opcode())
 }
 
-/// The value that an op leaves any other unchanged with.
-#[derive(Clone, Copy)]
-enum Neutral {
-    Bits(u128),
-    Float(f32, FloatKind),
-}
-
-fn neutral(r: &Rewriter<'_>, opcode: Opcode, ty: Type) -> Option<Neutral> {
-    let top_bit = 1_u128.checked_shl(r.cx.scalar_width(ty)?.checked_sub(1)?)?;
-    let float = |number| r.cx.float_kind(ty).map(|kind| Neutral::Float(number, kind));
-    match opcode {
-        Opcode::ArithAddI | Opcode::ArithOrI | Opcode::ArithXOrI | Opcode::ArithMaxUI => Some(Neutral::Bits(0)),
-        Opcode::ArithMulI => Some(Neutral::Bits(1)),
-        Opcode::ArithAndI | Opcode::ArithMinUI => Some(Neutral::Bits(u128::MAX)),
-        Opcode::ArithMaxSI => Some(Neutral::Bits(top_bit)),
-        Opcode::ArithMinSI => Some(Neutral::Bits(top_bit - 1)),
-        Opcode::ArithAddF => float(-0.0),
-        Opcode::ArithMulF => float(1.0),
-        Opcode::ArithMaximumF => float(f32::NEG_INFINITY),
-        Opcode::ArithMinimumF => float(f32::INFINITY),
-        Opcode::ArithMaxNumF | Opcode::ArithMinNumF => float(f32::NAN),
-        _ => None,
-    }
+/// Whether an op has a neutral value of the lowered type `ty`. A float that LLVM lacks is an integer by now.
+fn has_identity(r: &Rewriter<'_>, opcode: Opcode, ty: Type) -> bool {
+    use Opcode as O;
+    let on_floats = [O::ArithAddF, O::ArithMulF, O::ArithMaximumF, O::ArithMinimumF, O::ArithMaxNumF, O::ArithMinNumF];
+    let on_bits = [O::ArithAddI, O::ArithMulI, O::ArithAndI, O::ArithOrI, O::ArithXOrI];
+    let extremes = [O::ArithMaxSI, O::ArithMaxUI, O::ArithMinSI, O::ArithMinUI];
+    r.cx.float_kind(ty).is_some() && on_floats.contains(&opcode)
+        || r.cx.int_width(ty).is_some() && (on_bits.contains(&opcode) || extremes.contains(&opcode))
 }
 
 /// The name of the `omp.declare_reduction` for a block that is one op with a neutral value.
-fn recipe(r: &mut Rewriter<'_>, block: Block, ty: Type) -> Attempt<Option<Attr>> {
-    let Some((opcode, neutral)) = only_op(r, block).and_then(|opcode| Some((opcode, neutral(r, opcode, ty)?))) else {
-        return Ok(None);
-    };
+fn recipe(r: &mut Rewriter<'_>, block: Block, ty: Type) -> Option<Attr> {
+    let opcode = only_op(r, block).filter(|&opcode| has_identity(r, opcode, ty))?;
     let cx = r.cx;
     let root = NewOp::new(Omp::DeclareReduction).attrs(cx.dict_attr([(key::TYPE, cx.type_attr(ty))]));
     let mut symbol = r.new_symbol(root);
@@ -172,15 +154,11 @@ fn recipe(r: &mut Rewriter<'_>, block: Block, ty: Type) -> Attempt<Option<Attr>>
         let root = r.read().root().id();
         let give = |r: &mut Rewriter<'_>, value| r.insert(NewOp::new(Omp::Yield).operands(&[value]));
         r.build_region(root, &[ty], |r, _| {
-            let value = match neutral {
-                Neutral::Bits(bits) => r.splat_bits(ty, bits),
-                Neutral::Float(number, kind) => {
-                    let single = r.f32(number);
-                    r.convert_float(single, FloatCast::new(FloatKind::F32, kind))?
-                }
-            };
-            Attempt::Ok(give(r, value))
-        })?;
+            // Adding a positive zero would turn a sum of negative zeros positive.
+            let value =
+                if opcode == Opcode::ArithAddF { r.arith_float(ty, -0.0) } else { r.arith_identity(opcode, ty) };
+            give(r, value)
+        });
         r.build_region(root, &[ty; 2], |r, pair| {
             let combined = r.op(opcode, pair[0], pair[1]);
             give(r, combined)
@@ -188,9 +166,8 @@ fn recipe(r: &mut Rewriter<'_>, block: Block, ty: Type) -> Attempt<Option<Attr>>
         while r.read().root().regions().len() < Omp::DeclareReduction.def().regions.least() {
             r.body().add_region(root);
         }
-        Attempt::Ok(())
-    })?;
+    });
     let identity = cx.array_attr([cx.string_attr(opcode.name()), cx.type_attr(ty)]);
     let name = r.share("reduction", identity, |_| symbol);
-    Ok(Some(cx.symbol_attr(cx.bytes(name))))
+    Some(cx.symbol_attr(cx.bytes(name)))
 }

@@ -11,6 +11,9 @@ use crate::ir::debug::{FRAGMENT, Record, RecordKind};
 use crate::ir::metadata::{Class, Node, NodeRef, Origin};
 use crate::ir::{DebugLoc, LocData, OpRef, Type};
 
+/// A scope, with its call and its function's subprogram.
+type Placed = (Node, Option<Node>, Option<Node>);
+
 const TYPES: &[Class] = &[
     Class::BasicType,
     Class::DerivedType,
@@ -47,8 +50,8 @@ pub(super) struct Scopes {
     owners: RefCell<FxHashMap<Node, Option<Node>>>,
     /// The subprogram of the function that the walk is in.
     pub subprogram: Option<Node>,
-    /// Neighbouring ops are mostly in one scope: the last that has passed, with its call and its function's subprogram.
-    last: Cell<Option<(Node, Option<Node>, Option<Node>)>>,
+    /// Neighbouring ops are mostly in one scope, so this is the last that has passed.
+    last: Cell<Option<Placed>>,
 }
 
 /// What messages call a node.

@@ -33,8 +33,17 @@ const PASSES: Passes = Passes(&[
     NamedPass::new("convert-math-to-libm", "Lower the math ops that need the C library", |options| {
         Conversion::of_ops(|op| lower::library_name(op.opcode()).is_some()).reading(options, &[])
     }),
+    NamedPass::new("math-expand-ops", "Lower the math ops that `ops` names, or all", lower_named).nestable(),
     NamedPass::new("convert-math-to-funcs", "Lower powers with integer exponents to loops", expand_powers),
 ]);
+
+/// MLIR's formulas for these ops lose digits, so they are lowered in the usual way.
+fn lower_named(options: &mut Options<'_>) -> crate::Result<Box<dyn Pass>> {
+    let names: Vec<_> = options.list("ops").into_iter().map(|name| format!("math.{name}")).collect();
+    let is_chosen =
+        move |op: Opcode| op.dialect() == "math" && (names.is_empty() || names.iter().any(|it| it == op.name()));
+    Conversion::with(move |op| op.opcode().hook().copied().filter(|_| is_chosen(op.opcode()))).reading(options, &[])
+}
 
 fn expand_powers(options: &mut Options<'_>) -> crate::Result<Box<dyn Pass>> {
     let narrowest = options.number("min-width-of-fpowi-exponent")?.unwrap_or(1);

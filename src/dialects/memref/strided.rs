@@ -153,6 +153,24 @@ impl View {
     }
 }
 
+/// The lists of dimensions in the `reassociation` of an op that expands or collapses a shape.
+pub(crate) fn groups(cx: &Context, attrs: Attr) -> Vec<Vec<usize>> {
+    let dimension = |&number: &Attr| cx.as_u64(number).map_or(usize::MAX, |number| number as usize);
+    let lists = cx.entry(attrs, key::REASSOCIATION).map_or(&[][..], |lists| cx.items(lists));
+    lists.iter().map(|&list| cx.items(list).iter().map(dimension).collect()).collect()
+}
+
+/// For each dimension of a `memref.transpose`, the one of its source. `None` if its map is no permutation.
+pub(crate) fn permutation(cx: &Context, attrs: Attr) -> Option<Vec<usize>> {
+    let map = cx.as_affine_map(cx.entry(attrs, key::PERMUTATION)?)?;
+    let dimension =
+        |result: &AffineExpr| if let AffineExpr::Dimension(at) = *result { Some(at as usize) } else { None };
+    let order: Vec<_> = map.results.iter().map(dimension).collect::<Option<_>>()?;
+    let mut sorted = order.clone();
+    sorted.sort_unstable();
+    (map.symbols == 0 && sorted.into_iter().eq(0..map.dimensions as usize)).then_some(order)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -175,22 +193,4 @@ mod tests {
             assert_eq!(layout(map), None, "{map}");
         }
     }
-}
-
-/// The lists of dimensions in the `reassociation` of an op that expands or collapses a shape.
-pub(crate) fn groups(cx: &Context, attrs: Attr) -> Vec<Vec<usize>> {
-    let dimension = |&number: &Attr| cx.as_u64(number).map_or(usize::MAX, |number| number as usize);
-    let lists = cx.entry(attrs, key::REASSOCIATION).map_or(&[][..], |lists| cx.items(lists));
-    lists.iter().map(|&list| cx.items(list).iter().map(dimension).collect()).collect()
-}
-
-/// For each dimension of a `memref.transpose`, the one of its source. `None` if its map is no permutation.
-pub(crate) fn permutation(cx: &Context, attrs: Attr) -> Option<Vec<usize>> {
-    let map = cx.as_affine_map(cx.entry(attrs, key::PERMUTATION)?)?;
-    let dimension =
-        |result: &AffineExpr| if let AffineExpr::Dimension(at) = *result { Some(at as usize) } else { None };
-    let order: Vec<_> = map.results.iter().map(dimension).collect::<Option<_>>()?;
-    let mut sorted = order.clone();
-    sorted.sort_unstable();
-    (map.symbols == 0 && sorted.into_iter().eq(0..map.dimensions as usize)).then_some(order)
 }

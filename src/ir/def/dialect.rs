@@ -9,6 +9,8 @@ use super::hooks::Hooks;
 use super::{OpTable, Shape, TypeClass, opcode};
 use crate::ir::{Key, Opcode};
 
+type TypedHook = (TypeId, &'static (dyn Any + Send + Sync));
+
 /// How a dialect's ops state their [`Flags`](crate::ir::Flags) as properties.
 #[derive(Clone, Copy, Debug)]
 pub struct FlagSpelling {
@@ -39,7 +41,7 @@ pub struct Dialect {
     is_implied: bool,
     hooks: Hooks<32>,
     /// The same with their types, since asking each for its own is a call, and most look-ups pass them all.
-    typed_hooks: OnceLock<Box<[(TypeId, &'static (dyn Any + Send + Sync))]>>,
+    typed_hooks: OnceLock<Box<[TypedHook]>>,
     /// Built on first use, so that start-up does not pay for dialects that a file does not have.
     index: OnceLock<Index>,
 }

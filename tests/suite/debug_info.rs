@@ -151,7 +151,8 @@ fn inlined_code_is_inlined_at_its_call() {
 
 #[test]
 fn nodes_from_parallel_work_are_numbered_by_their_use() {
-    let text_with = |order: fn(&mut [Body], &(dyn Fn(&mut Body) + Sync))| {
+    type Order = fn(&mut [Body], &(dyn Fn(&mut Body) + Sync));
+    let text_with = |order: Order| {
         let mut module = Module::new();
         let cx = module.context().clone();
         for number in 0..64 {
@@ -224,4 +225,30 @@ fn the_verifier_reports_broken_debug_info() {
     let shared = module.bodies()[0].root().subprogram().unwrap().id();
     module.bodies_mut()[2].set_subprogram(shared);
     assert!(verify(&module).unwrap_err().to_string().contains("has the subprogram of '@count'"));
+}
+
+#[test]
+fn a_duplicate_renews_only_the_alias_scopes_that_it_declares() {
+    // Naming a scope elsewhere keeps it in the table.
+    for named in ["", "!kept = !{!1}"] {
+        let code = "(ptr %p) {
+          call void @llvm.experimental.noalias.scope.decl(metadata !{!1})
+          store i8 0, ptr %p, !alias.scope !{!1}, !noalias !{!2}
+          ret void
+        }";
+        let scopes = "!0 = distinct !{!0}  !1 = distinct !{!1, !0}  !2 = distinct !{!2, !0}";
+        let text = format!("define void @f{code} define void @g{code} {scopes} {named}");
+        for (is_whole_function, count) in [(false, 4), (true, 6)] {
+            let mut module = llvm::read(&Source::new("a.ll", text.clone())).unwrap();
+            let root = module.bodies()[0].root();
+            let mut copier = match is_whole_function {
+                true => Copier::for_function(root),
+                false => Copier::for_duplicate(module.context(), [root]),
+            };
+            let copy = &mut module.bodies_mut()[1];
+            copier.adapt_op(copy, copy.root().id());
+            let exported = exported(&reread(&module));
+            assert_eq!(exported.matches("= distinct !{").count(), count, "{exported}");
+        }
+    }
 }

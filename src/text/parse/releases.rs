@@ -107,7 +107,7 @@ impl Parser<'_> {
         let line = self.text[..start].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
         let last = self.body.last_op(block).map(|last| self.body.op(last));
         let is_on_line = |offset: u32| offset as usize >= start - line.len();
-        match last.filter(|last| last.offset().is_some_and(is_on_line) && error.notes.is_empty()) {
+        match last.filter(|last| last.offset().is_some_and(is_on_line)) {
             Some(last) => from_another_release(error, last.opcode().name()),
             None => error,
         }
@@ -115,10 +115,10 @@ impl Parser<'_> {
 }
 
 fn from_another_release(mut error: Box<Diagnostic>, op_name: &str) -> Box<Diagnostic> {
-    error.notes.push(Diagnostic::note(format!(
+    error.notes = vec![Diagnostic::note(format!(
         "this is not MLIR 22's syntax for '{op_name}'. The text may be from another MLIR release; the generic form \
          (--mlir-print-op-generic) is steadier"
-    )));
+    ))];
     error
 }
 

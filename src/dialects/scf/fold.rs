@@ -1,6 +1,8 @@
 //! How values flow through the structured ops, and how those simplify.
 
 use super::key;
+use rustc_hash::FxHashMap;
+
 use crate::analysis::bits::{self, Sign};
 use crate::analysis::{Effects, Flow, scalar};
 use crate::ir::{Body, Builder, NewOp, Op, OpRef, Opcode, Value};
@@ -108,19 +110,46 @@ fn unroll_short_loop(code: &mut Simplifier<'_>, op: Op) -> bool {
     true
 }
 
-/// Drops what a loop carries if that never changes, or if nothing looks at it.
-fn drop_idle_state(code: &mut Simplifier<'_>, op: Op) -> bool {
-    let mut is_kept = Vec::new();
-    for at in 0..code.op(op).results().len() {
+/// Replaces what a loop carries by its first value, if it never changes.
+fn replace_fixed_state(code: &mut Simplifier<'_>, op: Op) {
+    // Those that are handed another's value are looked at again once that is replaced.
+    let mut receivers = FxHashMap::<Value, Vec<usize>>::default();
+    for (at, &next) in code.op(op).yielded(0).iter().enumerate() {
+        receivers.entry(next).or_default().push(at);
+    }
+    let mut pending: Vec<_> = (0..code.op(op).results().len()).collect();
+    while let Some(at) = pending.pop() {
         let view = code.op(op);
         let (initial, arg) = (view.operands()[BOUNDS + at], view.region_args(0)[1 + at]);
         let (next, result) = (view.yielded(0)[at], view.results()[at]);
         if next == arg || next == initial {
             code.replace_uses(arg, initial);
             code.replace_uses(result, initial);
+            pending.extend(receivers.remove(&arg).unwrap_or_default());
         }
-        is_kept.push(code.is_used(arg) || code.is_used(result));
     }
+}
+
+/// For each value that a loop carries, whether anything looks at it, or at one that it is handed to.
+fn needed_state(op: OpRef<'_>) -> Vec<bool> {
+    let (body, args, end) = (op.body(), &op.region_args(0)[1..], op.region_end(0).map(OpRef::id));
+    let positions: FxHashMap<_, _> = args.iter().copied().zip(0..).collect();
+    let is_seen =
+        |&at: &usize| body.is_used(op.results()[at]) || body.users(args[at]).any(|user| Some(user.id()) != end);
+    let (mut pending, mut is_needed): (Vec<_>, _) =
+        ((0..args.len()).filter(is_seen).collect(), vec![false; args.len()]);
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut is_needed[at], true) {
+            pending.extend(positions.get(&op.yielded(0)[at]));
+        }
+    }
+    is_needed
+}
+
+/// Drops what a loop carries if that never changes, or if nothing looks at it.
+fn drop_idle_state(code: &mut Simplifier<'_>, op: Op) -> bool {
+    replace_fixed_state(code, op);
+    let is_kept = needed_state(code.op(op));
     if !is_kept.contains(&false) {
         return false;
     }

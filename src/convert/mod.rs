@@ -11,7 +11,6 @@
 mod attributes;
 mod casts;
 mod config;
-mod copy;
 mod driver;
 pub(crate) mod hints;
 mod hooks;
@@ -26,7 +25,6 @@ mod scope;
 mod symbols;
 
 pub use config::Config;
-pub use copy::Copier;
 pub use hints::show;
 pub use hooks::{
     AddressSpace, Attached, Configure, Linkage, Lower, LowerAttr, LowerModuleAttr, LowerType, Place, Prepare, Stage,
@@ -36,7 +34,6 @@ pub use linking::Claim;
 #[cfg(feature = "llvm")]
 pub(crate) use needed::is_needed;
 pub use pass::{Conversion, INDEX_WIDTH, ROLLBACK};
-pub use regions::Outlined;
 pub use rewriter::{Old, Rewriter, Types, Values, constant_attr, constant_int};
 pub use scope::{Scope, Symbol};
 

@@ -1,9 +1,9 @@
 //! Modules inside the module, and ops that stand beside its symbols.
 
+use super::Attempt;
 use super::attributes::has_meaning;
 use super::linking::{self, Member};
 use super::needed::is_legal;
-use super::{Attempt, Copier};
 use crate::Diagnostic;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, Key, Module, OpRef, Opcode};
@@ -26,13 +26,13 @@ pub(super) fn with_bodies<T>(module: &mut Body, work: impl FnOnce(&mut Vec<Body>
     let Some(block) = module.root().blocks().next() else { return work(&mut Vec::new()) };
     // Loose ops may use each other's values, so they stay where they are.
     let members: Vec<_> = module.ops(block).filter(|&op| op.is(Traits::SYMBOL) || is_module(op)).collect();
-    let (ids, mut bodies): (Vec<_>, Vec<_>) = members.into_iter().map(|op| (op.id(), Copier::detach(op))).unzip();
+    let (ids, mut bodies): (Vec<_>, Vec<_>) = members.into_iter().map(|op| (op.id(), Body::detached(op))).unzip();
     let outcome = stacker::maybe_grow(64 << 10, 1 << 20, || work(&mut bodies));
     for op in ids {
         module.erase_op(op);
     }
     for body in &bodies {
-        Copier::default().copy_op(body.root(), module, block, None);
+        module.append_copy(body.root(), block);
     }
     outcome
 }
@@ -55,7 +55,7 @@ pub(super) fn flatten(module: &mut Module) -> Attempt<()> {
                 pending.extend(inner.into_iter().rev().map(|op| (table_count, op)));
                 table_count += 1;
             } else if !is_loose(op) {
-                members.push(Member { table, body: Copier::detach(op) });
+                members.push(Member { table, body: Body::detached(op) });
             } else if !op.is(Traits::PURE) {
                 return Err(Diagnostic::error(format!("cannot lower '{}' outside a function", op.name())).at(op));
             }

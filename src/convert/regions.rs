@@ -1,20 +1,7 @@
-//! Lowering ops that have regions: building them, inlining them as blocks, and outlining them as functions.
+//! Lowering ops that have regions: building them, and inlining them as blocks.
 
-use rustc_hash::FxHashSet;
-
-use super::{Attempt, Copier, Old, Rewriter, Values};
-use crate::ir::def::Traits;
-use crate::ir::{Block, Body, NewOp, Op, Region, Type, Value};
-
-/// A region that has become the code of a new symbol.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Outlined {
-    /// The symbol. Its entry block has the region's arguments, and then one for each of `captured`.
-    pub body: Body,
-    /// The lowered values from outside that the region uses, in the order of their first use. Constants are copied.
-    pub captured: Values,
-}
+use super::{Attempt, Old, Rewriter, Values};
+use crate::ir::{Block, Op, Region, Type, Value};
 
 impl Rewriter<'_> {
     /// Gives `op` one more region, of one block with arguments of `types`, which `fill` fills and terminates.
@@ -116,48 +103,4 @@ impl Rewriter<'_> {
         self.substitute(arg, new);
         Ok(new)
     }
-
-    /// Copies a region into a new top-level op made from `root`. The caller gives that its type and its returns, as
-    /// with [`Rewriter::edit_symbol`], and hands it to [`Rewriter::add_symbol`].
-    pub fn outline(&mut self, region: Region, root: NewOp<'_>) -> Attempt<Outlined> {
-        let mut body = self.new_symbol(root);
-        let (code, mut copier) = (body.root().regions()[0], Copier::default());
-        let outside = used_from_outside(self.read(), region);
-        let mut lowered = Vec::new();
-        for &value in &outside {
-            let source = self.read().defining_op(value).filter(|op| op.is(Traits::CONSTANT) && op.regions().is_empty());
-            lowered.push(if source.is_some() { None } else { Some(self.lowered(value)?) });
-        }
-        let Some(&entry) = copier.copy_region(self.read(), region, &mut body, code, None).first() else {
-            return Ok(Outlined { body, captured: Values::new() });
-        };
-        let first = body.first_op(entry);
-        for (&value, &passed) in outside.iter().zip(&lowered) {
-            match (passed, self.read().defining_op(value)) {
-                (None, Some(constant)) => _ = copier.copy_op(constant, &mut body, entry, first),
-                (passed, _) => {
-                    let param = body.add_block_arg(entry, self.type_of(passed.unwrap_or(value)));
-                    let (root, stand_in) = (body.root().id(), copier.copy_of(value));
-                    self.edit_symbol(&mut body, |r| {
-                        stand_in.inspect(|&stand_in| r.at_start(entry, root).substitute(stand_in, param))
-                    });
-                }
-            }
-        }
-        Ok(Outlined { body, captured: lowered.into_iter().flatten().collect() })
-    }
-}
-
-fn used_from_outside(body: &Body, region: Region) -> Vec<Value> {
-    let ops = || body.blocks(region).flat_map(|block| body.ops(block)).flat_map(|op| op.walk());
-    let inner_regions = ops().flat_map(|op| op.regions()).copied().chain([region]);
-    let mut known: FxHashSet<Value> = ops().flat_map(|op| op.results()).copied().collect();
-    known.extend(inner_regions.flat_map(|inner| body.blocks(inner)).flat_map(|block| body.block_args(block)));
-    let mut outside = Vec::new();
-    for value in ops().flat_map(|op| op.inputs()) {
-        if known.insert(value) {
-            outside.push(value);
-        }
-    }
-    outside
 }

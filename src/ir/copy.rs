@@ -16,12 +16,18 @@ use super::{Attr, Block, Body, Context, DataLayout, Module, NewOp, Op, OpRef, Re
 pub struct Mapping {
     values: FxHashMap<Value, Value>,
     blocks: FxHashMap<Block, Block>,
+    /// Whether a value from outside that nothing stands for gets a copy with no definition.
+    is_open: bool,
 }
 
 impl Mapping {
     /// An empty mapping.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    fn open() -> Self {
+        Self { is_open: true, ..Self::default() }
     }
 
     /// Lets `copy` stand for `original`. A block argument that is mapped before it is copied is left out of the copy.
@@ -156,7 +162,7 @@ impl<'a> Copying<'a> {
             *value = match self.mapping.value(*value) {
                 Some(copy) => copy,
                 // A debug record may name such a value, and so names one that nothing defines in the copy.
-                None if self.source().is_erased(*value) => self.value(*value),
+                None if self.mapping.is_open || self.source().is_erased(*value) => self.value(*value),
                 None => self.unmapped(*value),
             };
         }
@@ -272,6 +278,32 @@ impl Body {
     }
 }
 
+/// Copying code that stands in for its original, and so keeps its metadata.
+impl Body {
+    /// A body whose root is a copy of `op`.
+    pub(crate) fn detached(op: OpRef<'_>) -> Self {
+        let mut body = Self::new(op.context());
+        body.append_copy(op, Self::TOP);
+        body
+    }
+
+    pub(crate) fn append_copy(&mut self, op: OpRef<'_>, block: Block) -> Op {
+        self.copy_op(Some(op.body()), op.id(), block, None, &mut Mapping::open())
+    }
+
+    /// Copies the blocks of a region of `source` to the end of `into`.
+    pub(crate) fn append_copies(&mut self, source: &Body, region: Region, into: Region) -> Vec<Block> {
+        let mut mapping = Mapping::open();
+        let mut copying = Copying::new(Some(source), self, &mut mapping);
+        let blocks = copying.blocks(region);
+        copying.finish();
+        for &block in &blocks {
+            self.move_block(block, into, None);
+        }
+        blocks
+    }
+}
+
 /// Moving bodies.
 impl Module {
     /// Adds a body of this module's context at the end.
@@ -294,16 +326,14 @@ impl Module {
         let block = table.root().blocks().next();
         self.attrs = inherited(self.context(), outer_attrs, table.root().attrs());
         while let Some(op) = block.and_then(|block| table.first_op(block)) {
-            let mut body = Body::new(self.context());
-            body.copy_op(Some(table), op, Body::TOP, None, &mut Mapping::new());
-            self.bodies.push(body);
+            self.bodies.push(Body::detached(table.op(op)));
             table.erase_op(op);
         }
         let outcome = work(self);
         for body in self.take_bodies() {
             let region = table.root().regions()[0];
             let block = table.entry_block(region).unwrap_or_else(|| table.append_block(region));
-            table.copy_op(Some(&body), body.root().id(), block, None, &mut Mapping::new());
+            table.append_copy(body.root(), block);
         }
         (self.bodies, self.attrs) = (outer, outer_attrs);
         outcome

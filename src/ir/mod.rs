@@ -20,6 +20,7 @@ pub mod def;
 mod dlti;
 mod edit;
 mod flags;
+pub(crate) mod float;
 mod handle;
 mod int;
 mod interner;

@@ -1,9 +1,8 @@
 //! MLIR's builtin dialect. Its types and attributes are the IR's own.
 
-mod passes;
 mod fold;
 mod ops;
-
+mod passes;
 
 use crate::ir::def::Dialect;
 

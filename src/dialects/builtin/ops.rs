@@ -1,12 +1,12 @@
 //! MLIR's builtin ops, and the row that stands for every op of an unknown dialect.
 
-use crate::analysis::Flow;
 use super::fold;
+use crate::analysis::Flow;
+use crate::ir::Opcode;
+use crate::ir::def::{Count, op, ops, optional};
+use crate::ir::def::{Kind, OpDef, Traits};
 use crate::ir::key;
-use crate::ir::def::{op, optional, ops, Count};
 use crate::verify::{Verify, single_block};
-use crate::ir::{Opcode};
-use crate::ir::def::{Kind, Traits, OpDef};
 
 const FOREIGN: OpDef = {
     let mut def = op("any* -> any*").is(Traits::REPEATABLE_TEXT);

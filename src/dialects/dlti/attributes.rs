@@ -1,12 +1,12 @@
 //! The attributes that state a data layout or describe a target.
 
 use super::key;
+use crate::ir::Attr;
+use crate::ir::def::Shape;
 use crate::ir::def::shape::Holds::{Any, Bool, List, Of, Unsigned};
 use crate::ir::def::shape::Style;
 use crate::ir::def::shapes;
-use crate::ir::{Attr};
-use crate::ir::def::{Shape};
-use crate::text::{error, Printer, Parsed, Parser, ShapeSyntax};
+use crate::text::{Parsed, Parser, Printer, ShapeSyntax, error};
 
 const ENTRIES: Style = Style::custom(&ShapeSyntax {
     parse: |parser| {

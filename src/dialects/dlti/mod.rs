@@ -9,4 +9,5 @@ use crate::verify::VerifyAttribute;
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("dlti", &[]).with_attributes(attributes::ATTRIBUTES).on(&VerifyAttribute(verify::attribute));
+static DIALECT: Dialect =
+    Dialect::new("dlti", &[]).with_attributes(attributes::ATTRIBUTES).on(&VerifyAttribute(verify::attribute));

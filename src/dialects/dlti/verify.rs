@@ -1,10 +1,10 @@
 //! The rules of `#dlti.dl_spec`.
 
-use rustc_hash::{FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::dialects::llvm::verify::layout::PREFERRED;
-use crate::verify::{Verdict, Verifier, require};
 use crate::ir::{Attr, AttrData, Type, TypeData};
+use crate::verify::{Verdict, Verifier, require};
 
 pub(super) fn attribute(verifier: &Verifier<'_>, name: &[u8], value: Attr) -> Verdict {
     if name == b"dlti.dl_spec" { layout_spec(verifier, value) } else { Ok(()) }

@@ -8,7 +8,7 @@ use super::ops::{Gpu, Launch};
 use super::{binary, key};
 use crate::Diagnostic;
 use crate::convert::hints::removed_by;
-use crate::convert::{Attempt, Configure, Copier, Lower, Stage};
+use crate::convert::{Attempt, Configure, Lower, Stage};
 use crate::dialects::llvm;
 use crate::ir::target::layout_of_triple;
 use crate::ir::{Attr, Body, Context, DataLayout, Key, Module, NewOp, OpRef, Opcode, Str, Type};
@@ -143,7 +143,7 @@ impl<'a> DeviceModule<'a> {
     /// Its contents as a module of their own. `around` is the module that it is in.
     pub(crate) fn extract(self, around: &Module, target: Option<Target<'_>>) -> Module {
         let cx = around.context();
-        let mut module = around.with_bodies(self.members().map(Copier::detach).collect());
+        let mut module = around.with_bodies(self.members().map(Body::detached).collect());
         (module.attrs, module.offset) = (self.0.attrs(), self.0.offset());
         for property in self.0.opcode().def().properties {
             module.set_attr(property.key, None);

@@ -3,11 +3,11 @@
 use super::ops::{ACCESS_GROUPS, ALIAS_SCOPES, ARG_ATTRS, BUNDLE_SIZES, BUNDLE_TAGS, NOALIAS_SCOPES, RES_ATTRS, TBAA};
 use super::verify::{aggregates, calls};
 use super::{enums, key, syntax};
-use crate::ir::def::{Kind, op, required, defaulted, unit, immediate, ops};
 use crate::ir::def::Kind::{AnyInt, Dialect, Enum, Int};
-use crate::verify::{Verify};
+use crate::ir::def::{Kind, defaulted, immediate, op, ops, required, unit};
+use crate::ir::def::{OpDef, Property, Traits};
 use crate::ir::{Flags, Opcode, Type};
-use crate::ir::def::{Traits, Property, OpDef};
+use crate::verify::Verify;
 
 /// An op that is written like a call.
 const fn call(signature: &'static str) -> OpDef {
@@ -40,8 +40,16 @@ const fn with_parameters(signature: &'static str, properties: &'static [Property
 
 const VOLATILE: Property = immediate(3, key::IS_VOLATILE, Int(1));
 const MEMORY: &[Property] = &[VOLATILE, ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA, ARG_ATTRS, RES_ATTRS];
-const INLINE_MEMORY: &[Property] =
-    &[immediate(2, key::LEN, AnyInt), VOLATILE, ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA, ARG_ATTRS, RES_ATTRS];
+const INLINE_MEMORY: &[Property] = &[
+    immediate(2, key::LEN, AnyInt),
+    VOLATILE,
+    ACCESS_GROUPS,
+    ALIAS_SCOPES,
+    NOALIAS_SCOPES,
+    TBAA,
+    ARG_ATTRS,
+    RES_ATTRS,
+];
 const ALIGNMENT: Property = required(key::ALIGNMENT, Int(32));
 const MASKED_WRITE: OpDef = op("->").format("$* {attrs} : %0, %2 into %1").with(&[ALIGNMENT]);
 const EXCEPTIONS: Property = required(key::FP_EXCEPTION_BEHAVIOR, Enum(&enums::FP_EXCEPTIONS));

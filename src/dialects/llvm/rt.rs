@@ -4,11 +4,11 @@
 
 use super::key;
 use super::verify::{calls, control};
-use crate::ir::def::{op, ops};
 use crate::ir::def::Count::{AtLeast, Exactly};
-use crate::verify::{Verify};
+use crate::ir::def::{OpDef, Segments, Traits};
+use crate::ir::def::{op, ops};
 use crate::ir::{Flags, Opcode};
-use crate::ir::def::{Traits, OpDef, Segments};
+use crate::verify::Verify;
 
 /// `native` with the same operands and attributes, but only LLVM's rules for their types.
 const fn general(native: Opcode, signature: &'static str) -> OpDef {

@@ -4,6 +4,7 @@ use rustc_apfloat::ieee::{self, IeeeFloat, Semantics};
 use rustc_apfloat::{Float, FloatConvert, ppc};
 
 use crate::ir::FloatKind;
+use crate::ir::float::{Format, Specials};
 
 struct Tf32;
 
@@ -63,17 +64,6 @@ fn scientific(value: f64, decimals: usize) -> Option<String> {
     Some(format!("{digits}e{:+03}", exponent.parse::<i32>().ok()?))
 }
 
-/// What a format does with the patterns that IEEE 754 keeps for infinities and NaNs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Specials {
-    Ieee,
-    /// No infinity; all ones is the NaN.
-    AllOnes,
-    /// No infinity; negative zero is the NaN.
-    NegativeZero,
-    None,
-}
-
 /// A format of at most eight bits, which has few enough values to try them all.
 struct Tiny {
     exponent_bits: u32,
@@ -84,21 +74,13 @@ struct Tiny {
 
 impl Tiny {
     fn of(kind: FloatKind) -> Option<Self> {
-        let (exponent_bits, fraction_bits, bias, specials) = match kind {
-            FloatKind::F8E5M2 => (5, 2, 15, Specials::Ieee),
-            FloatKind::F8E4M3 => (4, 3, 7, Specials::Ieee),
-            FloatKind::F8E3M4 => (3, 4, 3, Specials::Ieee),
-            FloatKind::F8E4M3FN => (4, 3, 7, Specials::AllOnes),
-            FloatKind::F8E8M0FNU => (8, 0, 127, Specials::AllOnes),
-            FloatKind::F8E5M2FNUZ => (5, 2, 16, Specials::NegativeZero),
-            FloatKind::F8E4M3FNUZ => (4, 3, 8, Specials::NegativeZero),
-            FloatKind::F8E4M3B11FNUZ => (4, 3, 11, Specials::NegativeZero),
-            FloatKind::F6E2M3FN => (2, 3, 1, Specials::None),
-            FloatKind::F6E3M2FN => (3, 2, 3, Specials::None),
-            FloatKind::F4E2M1FN => (2, 1, 1, Specials::None),
-            _ => return None,
-        };
-        Some(Self { exponent_bits, fraction_bits, bias, specials })
+        let Format { exponent_bits, fraction_bits, bias, specials } = Format::of(kind).filter(|_| kind.width() <= 8)?;
+        Some(Self {
+            exponent_bits: exponent_bits as u32,
+            fraction_bits: fraction_bits as u32,
+            bias: bias as i32,
+            specials,
+        })
     }
 
     fn sign(&self) -> u32 {

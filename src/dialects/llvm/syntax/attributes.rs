@@ -7,7 +7,8 @@ use crate::ir::metadata::dwarf;
 use crate::ir::{Attr, AttrData, Entries, Str};
 use crate::text::{Parsed, Parser, Printer, ShapeSyntax};
 
-pub(crate) const RANGE: ShapeSyntax = ShapeSyntax { parse: |parser| parser.within(b"<>", parse_range), print: print_range };
+pub(crate) const RANGE: ShapeSyntax =
+    ShapeSyntax { parse: |parser| parser.within(b"<>", parse_range), print: print_range };
 
 /// `i32, 0, 10`
 fn parse_range(parser: &mut Parser<'_>) -> Parsed<Entries> {

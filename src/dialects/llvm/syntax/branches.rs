@@ -1,6 +1,6 @@
 //! `llvm.switch` and `llvm.indirectbr`.
 
-use smallvec::{SmallVec};
+use smallvec::SmallVec;
 
 use crate::dialects::llvm::key;
 use crate::ir::{AttrData, Int, Signedness};

@@ -1,6 +1,6 @@
 //! `llvm.call`, `llvm.invoke` and `llvm.call_intrinsic`.
 
-use std::ops::{Range};
+use std::ops::Range;
 
 use super::bundles::{Bundles, parse_bundles, print_bundles, take_bundles};
 use crate::dialects::llvm::{enums, key};
@@ -77,7 +77,12 @@ fn print_intrinsic(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits
     Some(())
 }
 
-fn parse_rest<'a>(parser: &mut Parser<'a>, op: &mut Draft, pointer: Option<Use<'a>>, arguments: &Uses<'a>) -> Parsed<()> {
+fn parse_rest<'a>(
+    parser: &mut Parser<'a>,
+    op: &mut Draft,
+    pointer: Option<Use<'a>>,
+    arguments: &Uses<'a>,
+) -> Parsed<()> {
     let bundled = parse_bundles(parser, op)?;
     parser.attrs_and_colon(op)?;
     let start = parser.at;
@@ -91,8 +96,7 @@ fn parse_rest<'a>(parser: &mut Parser<'a>, op: &mut Draft, pointer: Option<Use<'
     if parser.peek() != b'(' {
         parser.ty()?;
         let is_direct_with_two = pointer.is_none() && parser.peek() == b',';
-        let problem =
-            if is_direct_with_two { "direct call to have 1 trailing type" } else { "trailing function type" };
+        let problem = if is_direct_with_two { "direct call to have 1 trailing type" } else { "trailing function type" };
         return Err(op.error(start, &format!("expected {problem}")));
     }
     let inputs = parser.attributed_list()?;
@@ -120,7 +124,11 @@ fn print_rest(printer: &mut Printer<'_>, pending: &mut Pending<'_>, arguments: R
         printer.ty(op.operand_type(0));
         printer.text(", ");
     }
-    printer.enclosed(b"()", arguments.map(|index| op.operand_type(index)).zip(argument_dicts), Printer::attributed_type);
+    printer.enclosed(
+        b"()",
+        arguments.map(|index| op.operand_type(index)).zip(argument_dicts),
+        Printer::attributed_type,
+    );
     printer.text(" -> ");
     printer.result_list(op.results().iter().map(|&result| op.body().value_type(result)).zip(result_dicts));
 }

@@ -19,7 +19,10 @@ fn parse_function(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
         let [min, max] = bounds[..] else {
             return Err(op.error(parser.end, "expected two bounds in 'vscale_range'"));
         };
-        op.set(key::VSCALE_RANGE, parser.cx.dialect_attr("llvm.vscale_range", [(key::MIN_RANGE, min), (key::MAX_RANGE, max)]));
+        op.set(
+            key::VSCALE_RANGE,
+            parser.cx.dialect_attr("llvm.vscale_range", [(key::MIN_RANGE, min), (key::MAX_RANGE, max)]),
+        );
     }
     parse_comdat_use(parser, op)?;
     parser.keyword_attrs(op)?;
@@ -67,6 +70,14 @@ pub(super) fn is_builtin_only(data: &TypeData) -> bool {
     use TypeData::{Complex, Foreign, Index, MemRef, Tensor, Tuple};
     matches!(
         data,
-        Index | TypeData::Function { .. } | MemRef { .. } | Tensor { .. } | Complex(_) | Tuple(_) | Foreign(_) | TypeData::Dialect { .. } | TypeData::None
+        Index
+            | TypeData::Function { .. }
+            | MemRef { .. }
+            | Tensor { .. }
+            | Complex(_)
+            | Tuple(_)
+            | Foreign(_)
+            | TypeData::Dialect { .. }
+            | TypeData::None
     )
 }

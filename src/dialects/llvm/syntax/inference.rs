@@ -3,7 +3,7 @@
 use super::functions::is_builtin_only;
 use crate::dialects::llvm::key;
 use crate::ir::{Context, Type, TypeData};
-use crate::text::{Draft};
+use crate::text::Draft;
 
 /// The type at the op's `position` in its first operand.
 fn member(cx: &Context, op: &Draft) -> Result<Option<Type>, String> {

@@ -2,15 +2,24 @@
 //! pointer, `llvm.mlir.null`, and `llvm.readnone` on a function.
 
 use crate::dialects::llvm::key;
+use crate::ir::def::Part;
 use crate::ir::{Attr, Context, Opcode};
-use crate::ir::def::{Part};
 use crate::text::{Directive, Directives, Draft, Fits, Parsed, Parser, Pending, Printer, Spelling, Spellings};
 
-pub(crate) const SPELLINGS: Spellings = Spellings(&[Spelling { name: "llvm.mlir.null", opcode: Opcode::Zero, parse: None }]);
+pub(crate) const SPELLINGS: Spellings =
+    Spellings(&[Spelling { name: "llvm.mlir.null", opcode: Opcode::Zero, parse: None }]);
 
 pub(crate) const DIRECTIVES: Directives = Directives(&[
-    Directive { name: "load_types", parse: parse_load_types, print: |printer, pending, _| print_types(printer, pending, " -> ") },
-    Directive { name: "store_types", parse: parse_store_types, print: |printer, pending, _| print_types(printer, pending, ", ") },
+    Directive {
+        name: "load_types",
+        parse: parse_load_types,
+        print: |printer, pending, _| print_types(printer, pending, " -> "),
+    },
+    Directive {
+        name: "store_types",
+        parse: parse_store_types,
+        print: |printer, pending, _| print_types(printer, pending, ", "),
+    },
 ]);
 
 /// `!llvm.ptr -> f32`, or `!llvm.ptr<f32>`.

@@ -1,10 +1,10 @@
 //! The rules of ops that build or take apart structs, arrays and vectors.
 
+use crate::Diagnostic;
 use crate::dialects::llvm::key;
+use crate::ir::def::Class;
+use crate::ir::{OpRef, Opcode, Type, TypeData};
 use crate::verify::{Check, Verifier, ensure, fail};
-use crate::ir::{Opcode, OpRef, Type, TypeData};
-use crate::ir::def::{Class};
-use crate::{Diagnostic};
 
 /// The largest vector, in bits, that `vector.insert` and `vector.extract` take.
 const SUBVECTOR_BITS: u64 = 1 << 17;
@@ -12,7 +12,12 @@ const SUBVECTOR_BITS: u64 = 1 << 17;
 /// The type at an op's `position` in its first operand.
 fn member<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Result<Type, Diagnostic> {
     op.numbers_attr(key::POSITION).iter().try_fold(op.operand_type(0), |ty, &index| {
-        ensure!(verifier.is(ty, Class::Aggregate), op, "expected LLVM IR structure/array type, got: {}", verifier.show(ty));
+        ensure!(
+            verifier.is(ty, Class::Aggregate),
+            op,
+            "expected LLVM IR structure/array type, got: {}",
+            verifier.show(ty)
+        );
         let Some(member) = verifier.cx.member_type(ty, index) else { fail!(op, "position out of bounds: {index}") };
         Ok(member)
     })

@@ -2,9 +2,9 @@
 
 use super::layout;
 use crate::dialects::llvm::ops::{ALIAS_SCOPES, NOALIAS_SCOPES, TBAA};
-use crate::verify::{Verdict, Verifier, has_kind, of_kind};
+use crate::ir::def::Kind;
 use crate::ir::{Attr, FORMAT_VERSION};
-use crate::ir::def::{Kind};
+use crate::verify::{Verdict, Verifier, has_kind, of_kind};
 
 const STRINGS: Kind = Kind::ArrayOf(&Kind::String);
 const MMRA_TAG: Kind = Kind::Dialect("llvm.mmra_tag");
@@ -42,7 +42,8 @@ pub(crate) fn discardable(verifier: &Verifier<'_>, name: &[u8], value: Attr) -> 
         b"rt.attach" => {
             of_kind(cx, "rt.attach", value, &Kind::Dict)?;
             cx.entries(value).iter().try_for_each(|&(name, value)| {
-                let property = [ALIAS_SCOPES, NOALIAS_SCOPES, TBAA].into_iter().find(|it| it.key.name() == cx.text(name));
+                let property =
+                    [ALIAS_SCOPES, NOALIAS_SCOPES, TBAA].into_iter().find(|it| it.key.name() == cx.text(name));
                 of_kind(cx, &cx.text(name), value, &property.map_or(Kind::Unit, |property| property.kind))
             })
         }

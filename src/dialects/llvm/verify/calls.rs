@@ -1,11 +1,11 @@
 //! The rules of calls.
 
 use super::control::unwinds_to_landing_pad;
+use crate::Diagnostic;
 use crate::dialects::llvm::{enums, key};
-use crate::verify::{Check, Verifier, ensure, ensure_plain, fail, noting, op_error, first_mismatch, branch_weights};
-use crate::ir::{Loc, Opcode, OpRef, Str, Type, TypeData, Value};
-use crate::ir::def::{Class};
-use crate::{Diagnostic};
+use crate::ir::def::Class;
+use crate::ir::{Loc, OpRef, Opcode, Str, Type, TypeData, Value};
+use crate::verify::{Check, Verifier, branch_weights, ensure, ensure_plain, fail, first_mismatch, noting, op_error};
 
 const DECLARED_HERE: &str = "callee declared here";
 
@@ -65,7 +65,11 @@ pub(crate) fn call_intrinsic<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Chec
     verifier.call_parameters(op, without_bundles(op)?)
 }
 
-fn without_callee<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, operands: &'m [Value]) -> Result<&'m [Value], Diagnostic> {
+fn without_callee<'m>(
+    verifier: &Verifier<'m>,
+    op: OpRef<'m>,
+    operands: &'m [Value],
+) -> Result<&'m [Value], Diagnostic> {
     let Some((&callee, arguments)) = operands.split_first() else {
         fail!(op, "must have either a `callee` attribute or at least an operand");
     };
@@ -94,7 +98,13 @@ fn variadic_type<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, stated: Type, argum
     Ok(())
 }
 
-fn direct_call<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, name: Str, stated: Option<Type>, arguments: &[Value]) -> Check {
+fn direct_call<'m>(
+    verifier: &Verifier<'m>,
+    op: OpRef<'m>,
+    name: Str,
+    stated: Option<Type>,
+    arguments: &[Value],
+) -> Check {
     let Some(callee) = verifier.lookup(name) else {
         fail!(op, "'{}' does not reference a symbol in the current scope", verifier.cx.text(name));
     };
@@ -117,7 +127,13 @@ fn direct_call<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, name: Str, stated: Op
     matches_callee(verifier, op, fixed, params, result).map_err(noting(DECLARED_HERE, callee.op))
 }
 
-fn matches_callee<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, arguments: &[Value], params: &[Type], result: Type) -> Check {
+fn matches_callee<'m>(
+    verifier: &Verifier<'m>,
+    op: OpRef<'m>,
+    arguments: &[Value],
+    params: &[Type],
+    result: Type,
+) -> Check {
     let (found, expected) = (arguments.len(), params.len());
     ensure!(found == expected, op, "incorrect number of operands ({found}) for callee (expecting: {expected})");
     if let Some((index, found, expected)) = first_mismatch(op, arguments, params) {
@@ -147,7 +163,6 @@ fn inlinable_call<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, callee: OpRef<'m>)
     );
     Ok(())
 }
-
 
 pub(crate) fn assume(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
     ensure!(without_bundles(op)?.len() == 1, op, "takes one operand apart from its operand bundles");

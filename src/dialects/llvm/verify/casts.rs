@@ -1,7 +1,7 @@
 //! The rules of casts.
 
+use crate::ir::OpRef;
 use crate::verify::{Check, Verifier, ensure, ensure_plain};
-use crate::ir::{OpRef};
 
 pub(crate) fn extension(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
     let (cx, from, to) = (op.context(), op.operand_type(0), op.result_type());

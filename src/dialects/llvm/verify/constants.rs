@@ -1,11 +1,11 @@
 //! Whether a constant's value fits its type.
 
-use rustc_hash::{FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::dialects::llvm::key;
-use crate::verify::{TargetUse, ensure, Check, Verdict, Verifier, Question, require, op_error};
+use crate::ir::def::Class;
 use crate::ir::{Attr, AttrData, Context, FloatKind, OpRef, Str, Type, TypeData};
-use crate::ir::def::{Class};
+use crate::verify::{Check, Question, TargetUse, Verdict, Verifier, ensure, op_error, require};
 
 pub(crate) fn is_byte_array(cx: &Context, ty: Type, text: Str) -> bool {
     *cx.type_data(ty) == TypeData::Array { len: cx.bytes(text).len() as u64, element: Type::I8 }
@@ -25,7 +25,6 @@ pub(crate) fn is_zero(cx: &Context, value: Attr) -> bool {
     }
     true
 }
-
 
 /// A float may stand for an integer of its width, because LLVM lacks some of MLIR's formats.
 fn float_fits(cx: &Context, kind: FloatKind, ty: Type) -> Verdict {
@@ -92,10 +91,9 @@ fn value_fits(verifier: &Verifier<'_>, value: Attr, ty: Type) -> Verdict {
         (_, TypeData::Target { .. }) => Err("does not support target extension type.".into()),
         (AttrData::Int(..), _) => Err("expected integer type".into()),
         (&AttrData::Float(_, stated), _) => cx.float_kind(stated).map_or(Ok(()), |kind| float_fits(cx, kind, ty)),
-        (
-            &(AttrData::Dense(stated, _) | AttrData::Sparse { ty: stated, .. } | AttrData::Resource(stated, _)),
-            _,
-        ) => elements_fit(cx, value, stated, ty),
+        (&(AttrData::Dense(stated, _) | AttrData::Sparse { ty: stated, .. } | AttrData::Resource(stated, _)), _) => {
+            elements_fit(cx, value, stated, ty)
+        }
         (AttrData::Array(_), _) => array_fits(verifier, value, ty, 0),
         _ => Err("only supports integer, float, string or elements attributes".into()),
     }
@@ -118,7 +116,8 @@ fn array_fits(verifier: &Verifier<'_>, value: Attr, ty: Type, dimension: usize) 
     );
     for (index, &item) in items.iter().enumerate() {
         if !matches!(cx.dialect_attr_name(item), Some("llvm.zero" | "llvm.undef")) {
-            verifier.once(Question::Constant(item, element), |this| item_fits(this, item, element, dimension, index))?;
+            verifier
+                .once(Question::Constant(item, element), |this| item_fits(this, item, element, dimension, index))?;
         }
     }
     Ok(())
@@ -142,6 +141,10 @@ fn item_fits(verifier: &Verifier<'_>, item: Attr, ty: Type, dimension: usize, in
 }
 
 pub(crate) fn zero<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
-    ensure!(verifier.allows(op.result_type(), TargetUse::Zero), op, "target extension type does not support zero-initializer");
+    ensure!(
+        verifier.allows(op.result_type(), TargetUse::Zero),
+        op,
+        "target extension type does not support zero-initializer"
+    );
     Ok(())
 }

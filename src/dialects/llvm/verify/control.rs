@@ -1,9 +1,9 @@
 //! The rules of branches, exception handling and block addresses.
 
+use crate::Diagnostic;
 use crate::dialects::llvm::key;
+use crate::ir::{Attr, OpRef, Opcode, TypeData};
 use crate::verify::{Check, Verifier, ensure, ensure_plain, fail, noting};
-use crate::ir::{Attr, Opcode, OpRef, TypeData};
-use crate::{Diagnostic};
 
 pub(crate) fn cleanup_return(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
     ensure!(op.edges().len() <= 1, op, "has at most one successor");

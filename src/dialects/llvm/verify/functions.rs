@@ -2,17 +2,23 @@
 
 use super::globals::{comdat_use, initializer_result, linkage};
 use crate::dialects::llvm::key;
-use crate::verify::{Check, Verdict, Verifier, ensure, ensure_plain, fail, require, noting, op_error};
-use crate::ir::{Attr, Context, Function, Opcode, OpRef, TypeData};
-use crate::ir::def::{Class};
+use crate::ir::def::Class;
+use crate::ir::{Attr, Context, Function, OpRef, Opcode, TypeData};
+use crate::verify::{Check, Verdict, Verifier, ensure, ensure_plain, fail, noting, op_error, require};
 
 pub(crate) fn function<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
-    let Some(function) = Function::of(op).filter(|it| matches!(verifier.cx.type_data(it.ty()), TypeData::Func { .. })) else {
+    let Some(function) = Function::of(op).filter(|it| matches!(verifier.cx.type_data(it.ty()), TypeData::Func { .. }))
+    else {
         fail!(op, "attribute 'function_type' failed to satisfy constraint: type attribute of LLVM function type");
     };
     verifier.function_signature(function)?;
     let ty = function.ty();
-    ensure!(verifier.is(ty, Class::Llvm), op, "expected LLVM types for arguments and results, got {}", verifier.show(ty));
+    ensure!(
+        verifier.is(ty, Class::Llvm),
+        op,
+        "expected LLVM types for arguments and results, got {}",
+        verifier.show(ty)
+    );
     ensure!(linkage(op) != "common", op, "functions cannot have 'common' linkage");
     comdat_use(verifier, op)?;
     if let Some(features) = op.attr(key::TARGET_FEATURES) {
@@ -33,7 +39,9 @@ pub(crate) fn ret<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
     if let Some(parent) = verifier.parent().filter(|parent| matches!(parent.opcode(), Opcode::Global | Opcode::Alias)) {
         return initializer_result(verifier, parent, op);
     }
-    let Some(function) = verifier.function().filter(|function| function.opcode() == Opcode::Func) else { return Ok(()) };
+    let Some(function) = verifier.function().filter(|function| function.opcode() == Opcode::Func) else {
+        return Ok(());
+    };
     let message = match (op.operands(), Function::of(function).map_or(&[][..], Function::result_types)) {
         ([], []) => return Ok(()),
         (_, []) => "expected no operands".into(),

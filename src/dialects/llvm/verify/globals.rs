@@ -1,11 +1,13 @@
 //! The rules of a module's ops other than functions, and of the ops that name them.
 
 use super::constants::{is_byte_array, is_zero};
+use crate::Diagnostic;
 use crate::dialects::llvm::{enums, key};
-use crate::verify::{Verdict, require, op_error, noting, has_kind, Check, Verifier, TargetUse, ensure, ensure_plain, fail, single_block};
-use crate::ir::{AttrData, Attr, Context, Key, Opcode, OpRef, Type, TypeData};
-use crate::ir::def::{Kind, Class, Traits};
-use crate::{Diagnostic};
+use crate::ir::def::{Class, Kind, Traits};
+use crate::ir::{Attr, AttrData, Context, Key, OpRef, Opcode, Type, TypeData};
+use crate::verify::{
+    Check, TargetUse, Verdict, Verifier, ensure, ensure_plain, fail, has_kind, noting, op_error, require, single_block,
+};
 
 /// The linkages of an ifunc. An alias has one more.
 const INDIRECT_LINKAGES: &[&str] = &["private", "internal", "linkonce", "weak", "linkonce_odr", "weak_odr", "external"];
@@ -181,11 +183,7 @@ pub(crate) fn dso_local_equivalent<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -
     };
     if symbol.opcode() == Opcode::Alias {
         let mut targets = symbol.walk().filter_map(|inner| named_by(verifier, inner, key::GLOBAL_NAME));
-        ensure!(
-            targets.all(|target| target.opcode() != Opcode::Global),
-            op,
-            "must reference an alias to a function"
-        );
+        ensure!(targets.all(|target| target.opcode() != Opcode::Global), op, "must reference an alias to a function");
     }
     ensure!(linkage(symbol) != "extern_weak", op, "target function with 'extern_weak' linkage not allowed");
     Ok(())
@@ -214,7 +212,9 @@ fn structors<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, list: Key) -> Check {
 
 pub(crate) fn module_flags<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
     at_module_level(verifier, op)?;
-    op.items_attr(key::FLAGS).iter().try_for_each(|&flag| module_flag(verifier.cx, flag).map_err(|why| op_error(op, why)))
+    op.items_attr(key::FLAGS)
+        .iter()
+        .try_for_each(|&flag| module_flag(verifier.cx, flag).map_err(|why| op_error(op, why)))
 }
 
 fn module_flag(cx: &Context, flag: Attr) -> Verdict {
@@ -253,11 +253,19 @@ pub(crate) fn destructors<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
 pub(crate) fn initializer_op(verifier: &Verifier<'_>, op: OpRef<'_>) -> Check {
     let is_global = verifier.parent().is_some_and(|parent| parent.opcode() == Opcode::Global);
     let place = if is_global { "not allowed in global" } else { "are not allowed in alias" };
-    ensure_plain!(op.is(Traits::PURE) || op.opcode() == Opcode::Return, op, "ops with side effects {place} initializers");
+    ensure_plain!(
+        op.is(Traits::PURE) || op.opcode() == Opcode::Return,
+        op,
+        "ops with side effects {place} initializers"
+    );
     Ok(())
 }
 
 pub(crate) fn comdat_member(_: &Verifier<'_>, op: OpRef<'_>) -> Check {
-    ensure_plain!(op.opcode() == Opcode::ComdatSelector, op, "only comdat selector symbols can appear in a comdat region");
+    ensure_plain!(
+        op.opcode() == Opcode::ComdatSelector,
+        op,
+        "only comdat selector symbols can appear in a comdat region"
+    );
     Ok(())
 }

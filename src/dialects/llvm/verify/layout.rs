@@ -76,4 +76,3 @@ fn alignments(abi: &str, preferred: Option<&&str>) -> Verdict {
     require!(alignment(abi)? <= alignment(preferred.unwrap_or(&abi))?, "{PREFERRED}");
     Ok(())
 }
-

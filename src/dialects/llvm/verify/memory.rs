@@ -1,9 +1,9 @@
 //! The rules of ops that compute addresses or access memory.
 
 use crate::dialects::llvm::{DYNAMIC_INDEX, enums, key};
-use crate::verify::{Check, Verifier, TargetUse, ensure, fail};
+use crate::ir::def::Class;
 use crate::ir::{Key, OpRef, Type, TypeData};
-use crate::ir::def::{Class};
+use crate::verify::{Check, TargetUse, Verifier, ensure, fail};
 
 fn ordering(op: OpRef<'_>, name: Key) -> &'static str {
     enums::ORDERING.keyword_of(op, name)
@@ -77,7 +77,8 @@ fn access<'m>(verifier: &Verifier<'m>, op: OpRef<'m>, ty: Type, wrong_direction:
 }
 
 fn is_atomic(verifier: &Verifier<'_>, ty: Type) -> bool {
-    verifier.cx.is_pointer(ty) || verifier.cx.scalar_width(ty).is_some_and(|width| width >= 8 && width.is_power_of_two())
+    verifier.cx.is_pointer(ty)
+        || verifier.cx.scalar_width(ty).is_some_and(|width| width >= 8 && width.is_power_of_two())
 }
 
 pub(crate) fn atomic_rmw<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {

@@ -1,7 +1,7 @@
 //! The `llvm.*` attributes of arguments and results, on functions and on calls.
 
-use crate::verify::{Verdict, Verifier, Place, ParameterAttribute, require, has_kind};
 use crate::ir::def::{Class, Kind};
+use crate::verify::{ParameterAttribute, Place, Verdict, Verifier, has_kind, require};
 
 /// The value of an attribute, and what a message calls it.
 type Holds = (Kind, &'static str);

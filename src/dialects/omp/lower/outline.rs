@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Frame, Lowerer, constant_again};
 use super::debug;
-use crate::convert::{Attempt, Copier};
+use crate::convert::Attempt;
 use crate::dialects::llvm::emit::case;
 use crate::dialects::llvm::{enums, key};
 use crate::ir::def::Traits;
@@ -175,7 +175,7 @@ impl Lowerer<'_> {
 
         let mut function = self.new_symbol(NewOp::new(Opcode::Func).attrs(cx.dict_attr(entries)));
         let code = function.root().regions()[0];
-        Copier::default().copy_region(self.read(), region, &mut function, code, None);
+        function.append_copies(self.read(), region, code);
         debug::adopt(&mut function, self.frame.subprogram, self.this());
         self.add_symbol(function);
         name

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::code::Lowerer;
 use super::refusals;
 use crate::Diagnostic;
-use crate::convert::{Attempt, Copier, Survey};
+use crate::convert::{Attempt, Survey};
 use crate::dialects::omp::{Omp, key};
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, Loc, OpRef, Str, Type, Value};
@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
         let body = self.body();
         let copy = body.add_region(current);
         // A recipe belongs to no function, so its code counts as part of the construct.
-        for block in Copier::default().copy_region(recipe.body(), recipe.regions()[region], body, copy, None) {
+        for block in body.append_copies(recipe.body(), recipe.regions()[region], copy) {
             for arg in body.block_args(block).to_vec() {
                 body.set_arg_loc(arg, Loc::NONE);
             }

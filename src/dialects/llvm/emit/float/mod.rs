@@ -2,11 +2,10 @@
 //!
 //! Each function takes lowered scalars, or vectors of one dimension.
 
-mod format;
 mod narrow;
 mod widen;
 
-use format::Format;
+use crate::ir::float::Format;
 
 use crate::Diagnostic;
 use crate::convert::{Attempt, Config, Rewriter, Values};

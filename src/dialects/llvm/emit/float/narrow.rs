@@ -3,9 +3,9 @@
 //! LLVM's constrained intrinsics cannot do this: their mode only states what the hardware is set to.
 
 use super::Rounding;
-use super::format::{Format, Specials};
 use crate::convert::Rewriter;
 use crate::dialects::llvm::{Predicate, Sign};
+use crate::ir::float::{Format, Specials};
 use crate::ir::{Opcode, Value};
 
 /// A float in pieces. Each is an integer, or a vector of them, as wide as the float.

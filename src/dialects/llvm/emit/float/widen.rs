@@ -1,8 +1,8 @@
 //! Reading the formats that LLVM lacks. An `f32` holds each of their values exactly.
 
-use super::format::{Format, Specials};
 use crate::convert::Rewriter;
 use crate::dialects::llvm::Predicate;
+use crate::ir::float::{Format, Specials};
 use crate::ir::{Opcode, Type, Value};
 
 const FRACTION_BITS: i64 = 23;

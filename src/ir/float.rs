@@ -1,10 +1,10 @@
 //! How the floating-point types are encoded.
 
-use crate::ir::FloatKind;
+use super::FloatKind;
 
 /// What a format does about infinity and NaN.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Specials {
+pub(crate) enum Specials {
     Ieee,
     /// There is no infinity, and all ones is the NaN.
     AllOnes,
@@ -15,7 +15,7 @@ pub(super) enum Specials {
 
 /// A sign bit, then the exponent, then the fraction. For `f80` it leaves out the explicit leading bit.
 #[derive(Clone, Copy)]
-pub(super) struct Format {
+pub(crate) struct Format {
     pub exponent_bits: i64,
     pub fraction_bits: i64,
     pub bias: i64,
@@ -24,7 +24,7 @@ pub(super) struct Format {
 
 impl Format {
     /// `None` for the pair of doubles, which is not of this form.
-    pub(super) fn of(kind: FloatKind) -> Option<Self> {
+    pub(crate) fn of(kind: FloatKind) -> Option<Self> {
         let (exponent_bits, fraction_bits, bias, specials) = match kind {
             FloatKind::F128 => (15, 112, 16383, Specials::Ieee),
             FloatKind::F80 => (15, 63, 16383, Specials::Ieee),
@@ -50,25 +50,25 @@ impl Format {
     }
 
     /// Whether it holds only powers of two, with no sign and no zero.
-    pub(super) fn is_scale(self) -> bool {
+    pub(crate) fn is_scale(self) -> bool {
         self.fraction_bits == 0
     }
 
-    pub(super) fn sign_position(self) -> i64 {
+    pub(crate) fn sign_position(self) -> i64 {
         self.exponent_bits + self.fraction_bits
     }
 
-    pub(super) fn sign(self) -> u128 {
+    pub(crate) fn sign(self) -> u128 {
         1 << self.sign_position()
     }
 
     /// The implied leading bit of the significand.
-    pub(super) fn unit(self) -> u128 {
+    pub(crate) fn unit(self) -> u128 {
         1 << self.fraction_bits
     }
 
     /// The bits of the largest finite number.
-    pub(super) fn largest(self) -> u128 {
+    pub(crate) fn largest(self) -> u128 {
         match self.specials {
             Specials::Ieee => self.sign() - self.unit() - 1,
             Specials::AllOnes => self.sign() - 2,
@@ -77,7 +77,7 @@ impl Format {
     }
 
     /// What stands for a number that is too large: infinity, or else the NaN, or else the largest number.
-    pub(super) fn overflow(self) -> u128 {
+    pub(crate) fn overflow(self) -> u128 {
         self.largest() + u128::from(self.specials != Specials::None)
     }
 }

@@ -4,7 +4,7 @@ program tree
   integer :: total
   !$omp parallel
   !$omp single
-  total = leaves(31)
+  total = leaves(27)
   !$omp end single
   !$omp end parallel
   print '(i0)', total

@@ -41,9 +41,9 @@ pub(super) fn compute(r: &mut Rewriter<'_>, old: &Old, opcode: Opcode, operands:
     let widened = r.widened(kind, operands)?;
     let wide_type = r.type_of(widened[0]);
     let result = match opcode {
-        Opcode::FCmp | Opcode::FpToSi | Opcode::FpToUi => {
-            return Ok(r.value(old.renamed(opcode).operands(&widened), ty));
-        }
+        Opcode::FCmp => return Ok(r.value(old.renamed(opcode).operands(&widened), ty)),
+        Opcode::FpToSi => return Ok(r.float_to_int(widened[0], Sign::Signed, ty)),
+        Opcode::FpToUi => return Ok(r.float_to_int(widened[0], Sign::Unsigned, ty)),
         Opcode::Maximum | Opcode::Minimum | Opcode::MaxNum | Opcode::MinNum => {
             r.float_extreme(opcode, widened[0], widened[1], old.flags)
         }

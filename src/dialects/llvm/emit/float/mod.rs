@@ -2,6 +2,7 @@
 //!
 //! Each function takes lowered scalars, or vectors of one dimension.
 
+mod integers;
 mod narrow;
 mod widen;
 
@@ -9,7 +10,7 @@ use crate::ir::float::Format;
 
 use crate::Diagnostic;
 use crate::convert::{Attempt, Config, Rewriter, Values};
-use crate::dialects::llvm::{Predicate, Sign, enums, key};
+use crate::dialects::llvm::{Predicate, enums, key};
 use crate::ir::{Attr, Flags, FloatKind, NewOp, Opcode, Type, TypeData, Value};
 
 /// Which way a number goes that a format cannot hold.
@@ -153,42 +154,6 @@ impl Rewriter<'_> {
         let field = self.op_with_bits(Opcode::And, high, format.sign() - 1);
         let leading = self.op_with_bits(Opcode::UMin, field, format.unit());
         self.op(Opcode::Or, moved, leading)
-    }
-
-    /// The float that is nearest to an integer.
-    pub fn int_to_float(&mut self, value: Value, sign: Sign, to: FloatKind) -> Attempt<Value> {
-        const SINGLE_PRECISION: i64 = 24;
-        let opcode = if sign == Sign::Signed { Opcode::SiToFp } else { Opcode::UiToFp };
-        // LLVM goes to bf16 by way of f32, and so rounds twice.
-        if to.is_llvm() && to != FloatKind::BF16 {
-            let ty = self.float_like(value, to);
-            return Ok(self.cast(opcode, value, ty));
-        }
-        let ty = self.type_of(value);
-        let spare_bits = i64::from(self.width(ty)) - SINGLE_PRECISION;
-        let exact = if spare_bits > 0 { self.round_to_odd(value, sign, spare_bits) } else { value };
-        let singles = self.float_like(value, FloatKind::F32);
-        let single = self.cast(opcode, exact, singles);
-        self.convert_float(single, FloatCast::new(FloatKind::F32, to))
-    }
-
-    /// Clears the bits that an `f32` has no room for, and sets the last of the others if any was set. That leaves the
-    /// number on the same side of every value and midpoint of a narrower format.
-    fn round_to_odd(&mut self, value: Value, sign: Sign, spare_bits: i64) -> Value {
-        let ty = self.type_of(value);
-        let mut significant = value;
-        if sign == Sign::Signed {
-            let sign_copies = self.op_with(Opcode::AShr, value, i64::from(self.width(ty)) - 1);
-            significant = self.op(Opcode::Xor, value, sign_copies);
-        }
-        let (spare, zeros) = (self.splat(ty, spare_bits), self.leading_zeros(significant));
-        let (dropped, ones) = (self.op(Opcode::USubSat, spare, zeros), self.splat(ty, -1));
-        let kept = self.op(Opcode::Shl, ones, dropped);
-        let low = self.op(Opcode::Xor, kept, ones);
-        let lost = self.op(Opcode::And, value, low);
-        let carry = self.op(Opcode::Add, lost, low);
-        let marked = self.op(Opcode::Or, value, carry);
-        self.op(Opcode::And, marked, kept)
     }
 
     /// `llvm.fcmp`, with a predicate such as `olt`.

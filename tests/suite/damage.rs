@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, TestRunner};
 
 use crate::shell;
 
-const PROGRAM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/native/program.cpp");
+const PROGRAM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/programs/program.cpp");
 
 fn survives_damage_to(file: &str, edit: impl Fn(&mut Vec<u8>, usize, usize)) {
     let scratch = tempfile::tempdir().unwrap();

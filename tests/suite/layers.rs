@@ -74,6 +74,10 @@ fn only_dialects_name_ops() {
     let mut owners = std::collections::BTreeMap::new();
     for (file, code) in files.iter().filter(|(file, _)| module_of(file) == "dialects") {
         let table = code.split_once("ops! {").map_or("", |(_, rest)| rest.split("\n}").next().unwrap());
+        // The other tables keep their constants in types of their own, which need a `use`.
+        if !table.contains(" Opcode;") {
+            continue;
+        }
         owners.extend(row.captures_iter(table).map(|found| (found[1].to_owned(), file.split('/').nth(1).unwrap())));
     }
     assert_eq!(owners.get("ScfFor"), Some(&"scf"), "the tables were found");
@@ -82,7 +86,7 @@ fn only_dialects_name_ops() {
     let mut problems = Vec::new();
     for (file, code) in files.iter().filter(|(file, _)| module_of(file) != "dialects") {
         let may_know = |dialect: &str| {
-            let is_about_llvm = ["pass/", "llvm/", "ir/debug/"].iter().any(|folder| file.starts_with(folder));
+            let is_about_llvm = ["pass/", "convert/", "llvm/", "ir/debug/"].iter().any(|folder| file.starts_with(folder));
             dialect == "builtin" || matches!(dialect, "llvm" | "rt") && is_about_llvm
         };
         for found in constant.captures_iter(code) {

@@ -227,7 +227,8 @@ impl<'a> Job<'a> {
         // A pass may write a report, and may rely on the module being valid.
         process::await_check();
         self.steps.begin(Step::sound("between passes"));
-        let options = RunOptions { verify_each: self.args.testing.verify_each, ..RunOptions::default() };
+        let options =
+            RunOptions { assume_valid: true, verify_each: self.args.testing.verify_each, ..RunOptions::default() };
         let (watch, style) = (&self.args.watch, self.print_options());
         let report = pipeline
             .run_watched(module, &options, &mut |moment, pass, module| watch.show(moment, pass, module, &style))?;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{attributes::Finder, nesting};
 use crate::ir::Opcode;
 #[cfg(feature = "llvm")]
-use crate::ir::{Body, Module, Op};
+use crate::ir::{Body, Module};
 
 /// Whether export translates the op as it is.
 #[inline]
@@ -21,7 +21,7 @@ pub(crate) fn is_needed(module: &Module) -> bool {
     let cx = module.context();
     // Scanning the records in storage order is several times faster than a walk.
     let needs_it = |finder: &mut Finder, body: &Body| {
-        let mut ops = (0..body.op_count() as u32).map(|id| body.op(Op(id)));
+        let mut ops = body.stored_ops();
         nesting::is_loose(body.root())
             || ops.any(|op| (!is_legal(op.opcode()) || finder.has_any(cx, op.attrs())) && op.block().is_some())
     };

@@ -134,11 +134,6 @@ impl<'a> Rewriter<'a> {
         self.read().op(old.id)
     }
 
-    /// The type of a value.
-    pub fn type_of(&self, value: Value) -> Type {
-        self.read().value_type(value)
-    }
-
     /// The body, and a value that lasts while it is lowered, such as a cache. There is one of each type.
     pub fn state<T: Any + Default>(&mut self) -> (&Body, &mut T) {
         let states = &mut self.work.states;

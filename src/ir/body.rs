@@ -4,10 +4,11 @@ use std::iter::successors;
 use std::sync::OnceLock;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityList, ListPool, PrimaryMap};
+use cranelift_entity::{EntityList, ListPool};
 use rustc_hash::FxHashMap;
 
 use super::op::{OpData, Slots};
+use super::stamp::{Stamp, Table};
 use super::uses::Uses;
 use super::{Attr, Block, Context, Edge, Flags, Loc, Op, OpRef, Region, Str, Type, Value};
 
@@ -58,15 +59,15 @@ pub(super) struct EdgeData {
 /// A function, a global or another top-level op, with all the ops inside it.
 ///
 /// Bodies share nothing that changes, so they are parsed, verified, transformed and printed in parallel. A handle
-/// from another body is a bug in the caller, and may panic.
+/// from another body is a bug in the caller, and a panic in debug builds.
 #[derive(Clone)]
 pub struct Body {
     pub(super) cx: Context,
-    pub(super) ops: PrimaryMap<Op, OpData>,
-    pub(super) values: PrimaryMap<Value, ValueData>,
-    pub(super) blocks: PrimaryMap<Block, BlockData>,
-    pub(super) regions: PrimaryMap<Region, RegionData>,
-    pub(super) edges: PrimaryMap<Edge, EdgeData>,
+    pub(super) ops: Table<Op, OpData>,
+    pub(super) values: Table<Value, ValueData>,
+    pub(super) blocks: Table<Block, BlockData>,
+    pub(super) regions: Table<Region, RegionData>,
+    pub(super) edges: Table<Edge, EdgeData>,
     /// The operands of ops and the arguments of edges.
     pub(super) slots: Vec<Value>,
     pub(super) value_lists: ListPool<Value>,
@@ -81,17 +82,18 @@ pub struct Body {
 
 impl Body {
     /// The block, in no region, that holds the root op.
-    pub(crate) const TOP: Block = Block(0);
+    pub(crate) const TOP: Block = Block(0, Stamp::NONE);
 
     /// An empty body. The first op appended to [`Body::TOP`] is its root.
     pub(crate) fn new(cx: &Context) -> Self {
+        let stamp = Stamp::fresh();
         let mut body = Self {
             cx: cx.clone(),
-            ops: PrimaryMap::with_capacity(1),
-            values: PrimaryMap::new(),
-            blocks: PrimaryMap::with_capacity(1),
-            regions: PrimaryMap::new(),
-            edges: PrimaryMap::new(),
+            ops: Table::new(stamp, 1),
+            values: Table::new(stamp, 0),
+            blocks: Table::new(stamp, 1),
+            regions: Table::new(stamp, 0),
+            edges: Table::new(stamp, 0),
             slots: Vec::new(),
             value_lists: ListPool::new(),
             edge_lists: ListPool::new(),
@@ -126,11 +128,12 @@ impl Body {
             arg_notes,
             uses,
         } = self;
-        ops.clear();
-        values.clear();
-        blocks.clear();
-        regions.clear();
-        edges.clear();
+        let stamp = Stamp::fresh();
+        ops.reset(stamp);
+        values.reset(stamp);
+        blocks.reset(stamp);
+        regions.reset(stamp);
+        edges.reset(stamp);
         slots.clear();
         value_lists.clear();
         edge_lists.clear();
@@ -160,6 +163,11 @@ impl Body {
     /// Every op, the root included, each before the ops in its regions.
     pub fn walk(&self) -> impl Iterator<Item = OpRef<'_>> {
         successors(self.first_op(Self::TOP), |&op| self.next_in_walk(op, None)).map(|op| self.op(op))
+    }
+
+    /// Every op that was ever made, erased ones too, in the order of their making.
+    pub(crate) fn stored_ops(&self) -> impl Iterator<Item = OpRef<'_>> {
+        self.ops.keys().map(|op| self.op(op))
     }
 
     /// The op after `op` in a walk that stays inside `limit`.

@@ -7,6 +7,7 @@ use super::def::Registry;
 use super::interner::Interner;
 use super::metadata::Store;
 use super::name::KnownKeys;
+use super::stamp::Mark;
 use super::{Attr, AttrData, Loc, LocData, Str, Type, TypeData, attribute, location, types};
 
 /// Owns a module's strings, types, attributes, locations and metadata. Clones share them, and any thread may add more.
@@ -22,6 +23,14 @@ struct Tables {
     /// Nearly every location is new, so looking for an equal one would only cost time.
     locs: boxcar::Vec<LocData>,
     nodes: Store,
+    marks: Marks,
+}
+
+struct Marks {
+    strings: Mark,
+    types: Mark,
+    attrs: Mark,
+    locs: Mark,
 }
 
 impl Str {
@@ -36,6 +45,7 @@ impl Context {
     }
 
     pub(crate) fn with_registry(registry: Registry) -> Self {
+        let mark = Mark::fresh();
         let cx = Self(Arc::new(Tables {
             registry,
             keys: KnownKeys::new(),
@@ -44,6 +54,12 @@ impl Context {
             attrs: Interner::new(),
             locs: boxcar::Vec::new(),
             nodes: Store::default(),
+            marks: Marks {
+                strings: mark(1),
+                types: mark(types::predefined().count()),
+                attrs: mark(attribute::predefined().count()),
+                locs: mark(location::predefined().count()),
+            },
         }));
         // These come first, so that constants such as `Type::I32` can name them.
         cx.str("");
@@ -81,13 +97,13 @@ impl Context {
 
     /// Interns a string, which need not be UTF-8.
     pub fn str(&self, bytes: impl AsRef<[u8]>) -> Str {
-        Str(self.0.strings.intern::<_, [u8]>(bytes.as_ref(), Box::from))
+        Str(self.0.marks.strings.handle(self.0.strings.intern::<_, [u8]>(bytes.as_ref(), Box::from)))
     }
 
     /// The bytes of a string.
     #[inline]
     pub fn bytes(&self, string: Str) -> &[u8] {
-        self.0.strings.get(string.0)
+        self.0.strings.get(self.0.marks.strings.index(string.0, "string"))
     }
 
     /// A string as text, with any invalid UTF-8 replaced.
@@ -97,33 +113,33 @@ impl Context {
 
     /// Interns a type.
     pub fn ty(&self, data: TypeData) -> Type {
-        Type(self.0.types.intern::<_, TypeData>(data, |data| data))
+        Type(self.0.marks.types.handle(self.0.types.intern::<_, TypeData>(data, |data| data)))
     }
 
     /// What a type is.
     #[inline]
     pub fn type_data(&self, ty: Type) -> &TypeData {
-        self.0.types.get(ty.0)
+        self.0.types.get(self.0.marks.types.index(ty.0, "type"))
     }
 
     /// Interns an attribute. A dictionary must come from [`Context::dict`], which sorts it.
     pub(crate) fn attr(&self, data: AttrData) -> Attr {
-        Attr(self.0.attrs.intern::<_, AttrData>(data, |data| data))
+        Attr(self.0.marks.attrs.handle(self.0.attrs.intern::<_, AttrData>(data, |data| data)))
     }
 
     #[inline]
     pub(crate) fn attr_data(&self, attr: Attr) -> &AttrData {
-        self.0.attrs.get(attr.0)
+        self.0.attrs.get(self.0.marks.attrs.index(attr.0, "attribute"))
     }
 
     /// Adds a location. A fused one must come from [`Context::fused_loc`].
     pub(crate) fn loc(&self, data: LocData) -> Loc {
-        Loc(self.0.locs.push(data) as u32)
+        Loc(self.0.marks.locs.handle(self.0.locs.push(data) as u32))
     }
 
     #[inline]
     pub(crate) fn loc_data(&self, loc: Loc) -> &LocData {
-        &self.0.locs[loc.0 as usize]
+        &self.0.locs[self.0.marks.locs.index(loc.0, "location") as usize]
     }
 }
 

@@ -115,6 +115,7 @@ impl Body {
 
     /// Adds a successor to a terminator.
     pub fn add_edge(&mut self, op: Op, target: Block, args: &[Value]) -> Edge {
+        self.blocks.check(target);
         let args = self.store_slots(op, Slots::default(), args);
         let edge = self.edges.push(EdgeData { owner: op, target, args });
         self.ops[op].edges.push(edge, &mut self.edge_lists);
@@ -220,6 +221,7 @@ impl Body {
 
     /// Points an edge at another block.
     pub fn set_edge_target(&mut self, edge: Edge, target: Block) {
+        self.blocks.check(target);
         self.edges[edge].target = target;
     }
 

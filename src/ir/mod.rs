@@ -33,8 +33,12 @@ pub mod metadata;
 mod module;
 mod name;
 mod op;
+mod op_mut;
 mod packing;
 mod shaped;
+mod spelling;
+mod stamp;
+mod symbol_index;
 pub(crate) mod target;
 mod types;
 mod uses;
@@ -60,6 +64,7 @@ pub(crate) use module::{FORMAT_VERSION, Resource};
 pub use name::{AttrName, Key};
 pub(crate) use op::FOREIGN_NAME;
 pub use op::OpRef;
+pub use op_mut::OpMut;
 pub(crate) use packing::Packing;
 pub use target::{ImpliedTriple, OwnTarget};
 pub use types::{FloatKind, Signedness, TypeData};
@@ -67,4 +72,5 @@ pub use views::{Call, Constant, Function};
 
 // For users, who need these wherever they need the rest. Nothing in this folder uses them.
 pub use crate::analysis::Dominance;
-pub use crate::dialects::llvm::{Alloca, Gep, GepIndex, Load, Predicate, Store};
+pub use crate::dialects::llvm::builder::*;
+pub use crate::dialects::llvm::views::*;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::def::{Registry, Traits};
 use super::metadata::Table;
+use super::symbol_index::SymbolIndex;
 use super::{Attr, AttrName, Body, Context, Loc, NewOp, Str, key};
 use crate::{Diagnostic, Error, Source};
 
@@ -28,6 +29,7 @@ pub struct Module {
     /// Where the `module` op stands in `source`.
     pub(crate) offset: Option<u32>,
     pub(crate) bodies: Vec<Body>,
+    pub(super) symbol_index: SymbolIndex,
     /// The nodes that have numbers. Only readers and writers need it; all others ask the context.
     pub(crate) metadata: Arc<Table>,
     /// See [`Module::pack`].
@@ -54,6 +56,7 @@ impl Module {
             loc: Loc::NONE,
             offset: None,
             bodies: Vec::new(),
+            symbol_index: SymbolIndex::default(),
             metadata: Arc::default(),
             is_packed: false,
             drops_unused_nodes: false,
@@ -68,6 +71,7 @@ impl Module {
         Self {
             cx: cx.clone(),
             bodies,
+            symbol_index: SymbolIndex::default(),
             metadata: metadata.clone(),
             resources: resources.clone(),
             source: source.clone(),
@@ -97,6 +101,8 @@ impl Module {
 
     /// The same, for editing.
     pub fn bodies_mut(&mut self) -> &mut [Body] {
+        // They may get other names.
+        self.symbol_index = SymbolIndex::default();
         &mut self.bodies
     }
 

@@ -78,7 +78,7 @@ pub(super) struct OpData {
     pub next: PackedOption<Op>,
 }
 
-const _: () = assert!(size_of::<OpData>() == 56);
+const _: () = assert!(cfg!(debug_assertions) || size_of::<OpData>() == 56);
 
 /// An op together with its body, for reading.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::def::{Dialect, Traits};
-use super::{Attr, Body, Context, Module, Op, OpRef, Opcode};
+use super::{Attr, Body, Context, Module, OpRef, Opcode};
 
 /// The hook of a dialect whose ops exist on one target only. A module that has such an op, or a symbol with an
 /// attribute of the dialect, is for this triple unless it states another.
@@ -143,7 +143,7 @@ fn dialect_in(body: &Body, dialects: &[&'static Dialect]) -> Option<&'static Dia
         names.filter(|name| name.contains(&b'.')).find_map(|name| listed(cx.registry().dialect_of(name)?))
     };
     // Scanning the records in storage order is several times faster than a walk.
-    for op in (0..body.op_count() as u32).map(|id| body.op(Op(id))) {
+    for op in body.stored_ops() {
         let found =
             listed(op.opcode().owner()).or_else(|| in_attributes(Some(op).filter(|op| op.is(Traits::FUNCTION))?));
         if found.is_some() && is_for_own_module(op) {

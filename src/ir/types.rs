@@ -237,6 +237,16 @@ impl Context {
         self.ty(TypeData::Func { result, params: params.into(), variadic: false })
     }
 
+    /// The same for a function that takes more arguments after `params`.
+    pub fn variadic_func_type(&self, result: Type, params: &[Type]) -> Type {
+        self.ty(TypeData::Func { result, params: params.into(), variadic: true })
+    }
+
+    /// A struct with a name, which no other struct of the module may have.
+    pub fn named_struct_type(&self, name: impl AsRef<[u8]>, fields: &[Type]) -> Type {
+        self.ty(TypeData::Struct { name: Some(self.str(name)), fields: Some(fields.into()), packed: false })
+    }
+
     /// `!name<…>`, with parameters in the order of the definition.
     pub fn dialect_type(&self, name: &str, parameters: impl IntoIterator<Item = (impl AttrName, Attr)>) -> Type {
         self.ty(TypeData::Dialect { name: self.str(name), parameters: self.entries_of(parameters)[..].into() })

@@ -65,6 +65,7 @@ impl Body {
     }
 
     fn slots_holding(&self, value: Value) -> impl Iterator<Item = usize> {
+        self.values.check(value);
         let uses = self.uses();
         successors(uses.first(value), |&slot| {
             Some(uses.links[slot].next).filter(|&next| next != END).map(|next| next as usize)
@@ -78,11 +79,13 @@ impl Body {
 
     /// Whether any op uses a value.
     pub fn is_used(&self, value: Value) -> bool {
+        self.values.check(value);
         self.uses().first(value).is_some()
     }
 
     /// Makes every user of `old` use `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
+        self.values.check(old);
         while let Some(slot) = self.uses().first(old).filter(|_| old != new) {
             self.set_slot(slot, new);
         }
@@ -96,6 +99,7 @@ impl Body {
     }
 
     pub(super) fn set_slot(&mut self, slot: usize, value: Value) {
+        self.values.check(value);
         let old = std::mem::replace(&mut self.slots[slot], value);
         if let Some(uses) = self.uses.get_mut() {
             let user = uses.links[slot].user;
@@ -107,6 +111,9 @@ impl Body {
     /// Gives up `old` and stores `values`, in the same place if they fit.
     #[inline]
     pub(super) fn store_slots(&mut self, user: Op, old: Slots, values: &[Value]) -> Slots {
+        for &value in values {
+            self.values.check(value);
+        }
         if let Some(uses) = self.uses.get_mut() {
             old.range().for_each(|slot| uses.unlink(slot, self.slots[slot]));
         }

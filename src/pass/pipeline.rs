@@ -13,10 +13,20 @@ use crate::{Diagnostic, Error, Result, verify};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RunOptions {
+    /// Do not verify the module first: it is known to be valid. A pass may panic on one that is not.
+    pub assume_valid: bool,
     /// Verify the module after every pass, to find the one that breaks it.
     pub verify_each: bool,
     /// The width of `index`, for passes that lower it. By default the module's data layout decides, or else it is 64.
     pub index_width: Option<u32>,
+}
+
+impl RunOptions {
+    /// The same options with [`assume_valid`](Self::assume_valid), as a pass needs for a pipeline of its own.
+    #[must_use]
+    pub fn assuming_valid(self) -> Self {
+        Self { assume_valid: true, ..self }
+    }
 }
 
 /// How long one pass took.
@@ -113,7 +123,7 @@ impl Pipeline {
         self.steps.is_empty()
     }
 
-    /// Runs the passes on a module, which must be valid: one that was imported, or that [`verify()`] accepts.
+    /// Runs the passes on a module, unless [`verify()`] refuses it.
     pub fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
         self.run_watched(module, options, &mut |_, _, _| {})
     }
@@ -127,6 +137,9 @@ impl Pipeline {
     ) -> Result<Report> {
         crate::threads::ensure();
         let mut report = Report::default();
+        if !options.assume_valid {
+            verify(module)?;
+        }
         for (anchor, pass) in &self.steps {
             let mut session = Session { anchor: *anchor, index_width: options.index_width, warnings: Vec::new() };
             watch(Moment::Before, pass.name(), module);

@@ -91,6 +91,8 @@ pub struct Verifier<'m> {
     frames: Vec<Frame<'m>>,
     /// For each value of the body, whether the walk has passed its definition.
     defined: Vec<bool>,
+    /// The op that is being checked, unless it is a block as a whole.
+    current: Option<OpRef<'m>>,
     function: Option<OpRef<'m>>,
     scopes: debug::Scopes,
     /// See [`Verifier::first_in_function`].
@@ -110,6 +112,7 @@ impl<'m> Verifier<'m> {
             passed: RefCell::default(),
             frames: Vec::new(),
             defined: Vec::new(),
+            current: None,
             function: None,
             scopes: debug::Scopes::default(),
             firsts: RefCell::default(),
@@ -145,7 +148,7 @@ impl<'m> Verifier<'m> {
 
     /// A body's warnings, then its first error.
     fn body(&mut self, body: &'m Body) -> Vec<Diagnostic> {
-        let error = self.walk(body).err();
+        let error = self.walk(body).err().map(|error| self.placed(body, error));
         self.warnings.get_mut().drain(..).chain(error).collect()
     }
 

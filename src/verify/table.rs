@@ -9,6 +9,12 @@ use crate::ir::def::signature::{Group, Repeat, Term, VARIABLES};
 use crate::ir::def::{Constraint, Count, Kind, OpDef, Presence, Property, counted};
 use crate::ir::{Attr, AttrData, Context, OpRef, Opcode, Type, Value};
 
+/// What is wrong with an op's attributes.
+enum Fault {
+    Invalid(String),
+    Misspelt(String),
+}
+
 /// One operand or result, beside what the op's signature says of it.
 struct Typed {
     noun: &'static str,
@@ -54,15 +60,26 @@ impl<'m> Verifier<'m> {
         }
         if op.attrs() != Attr::EMPTY_DICT || !def.properties.is_empty() {
             let question = Question::Attributes(op.opcode(), op.attrs());
-            self.once(question, |this| this.attributes(op)).map_err(|message| op_error(op, message))?;
+            match self.once(question, |this| this.attributes(op)) {
+                Ok(()) => {}
+                // MLIR takes any name in text, and what it takes must stay readable.
+                Err(Fault::Misspelt(message)) if op.offset().is_some() => self.warn(op_error(op, message)),
+                Err(Fault::Misspelt(message) | Fault::Invalid(message)) => return Err(op_error(op, message)),
+            }
         }
         op.check_counts().map_err(|message| op_error(op, message))?;
         self.signature(op)
     }
 
-    fn attributes(&self, op: OpRef<'m>) -> Verdict {
-        self.properties(op, op.opcode().def().properties)?;
-        self.discardable_attributes(op.attrs())
+    fn attributes(&self, op: OpRef<'m>) -> Result<(), Fault> {
+        let misspelt = self.cx.misspelt_property(op.opcode(), op.attrs());
+        let verdict = self.properties(op, op.opcode().def().properties);
+        match (verdict.and_then(|()| self.discardable_attributes(op.attrs())), misspelt) {
+            (Ok(()), None) => Ok(()),
+            (Ok(()), Some(hint)) => Err(Fault::Misspelt(hint)),
+            (Err(message), None) => Err(Fault::Invalid(message)),
+            (Err(message), Some(hint)) => Err(Fault::Invalid(format!("{message}, and {hint}"))),
+        }
     }
 
     /// Holds an op to a list of properties.

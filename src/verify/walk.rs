@@ -40,6 +40,22 @@ impl<'m> Verifier<'m> {
         body.ops(Body::TOP).try_for_each(|op| self.op(op))
     }
 
+    /// Says where the walk has stopped, unless the error points into text: built code has none to look at.
+    #[cold]
+    pub(super) fn placed(&self, body: &Body, error: Diagnostic) -> Diagnostic {
+        let symbol = self.function.unwrap_or(body.root());
+        let Some(name) = symbol.symbol_name().filter(|_| error.offset.is_none()) else { return error };
+        let kind = if symbol.is(Traits::FUNCTION) { "function" } else { "symbol" };
+        let mut place = format!("in {kind} '{}'", self.cx.text(name));
+        if let Some(frame) = self.frames.last() {
+            place += &format!(", block {}", frame.block.display(body));
+            if let Some(op) = self.current {
+                place += &format!(": {}", op.to_string().lines().next().unwrap_or_default());
+            }
+        }
+        error.with_note(Diagnostic::note(place))
+    }
+
     /// The op whose region the walk is in, or `None` at the top of the module.
     pub fn parent(&self) -> Option<OpRef<'m>> {
         self.frames.last().map(|frame| frame.owner)
@@ -47,6 +63,7 @@ impl<'m> Verifier<'m> {
 
     fn op(&mut self, op: OpRef<'m>) -> Check {
         let def = op.opcode().def();
+        self.current = Some(op);
         self.table_entry(op, def)?;
         if def.traits.contains(Traits::TERMINATOR) || !op.edges().is_empty() {
             self.terminator(op)?;
@@ -92,6 +109,7 @@ impl<'m> Verifier<'m> {
             self.enter_function(function);
             self.firsts = firsts.into();
         }
+        self.current = Some(op);
         op.opcode().def().hook().map_or(Ok(()), |VerifyAfterRegions(rule)| rule(self, op))
     }
 
@@ -111,7 +129,7 @@ impl<'m> Verifier<'m> {
             dominance: OnceCell::new(),
         });
         for block in body.blocks(region) {
-            self.frames[depth].block = block;
+            (self.frames[depth].block, self.current) = (block, None);
             for &arg in body.block_args(block) {
                 self.argument(body, arg).map_err(|message| op_error(owner, message))?;
                 self.defined[arg.index()] = true;

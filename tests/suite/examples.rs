@@ -81,3 +81,19 @@ fn toy_dialect_refuses_what_its_definitions_forbid() {
         assert!(output.contains(message), "{output}");
     }
 }
+
+#[test]
+fn compiler_runs_a_program_that_gdb_can_stop() {
+    let copy = r#"cp "$(dirname "$MANIFEST")/examples/points.toy" ."#;
+    assert_eq!(run(&format!("{copy}; example compiler points.toy")), "corner: 215\n");
+
+    if run("command -v gdb || true").is_empty() {
+        return;
+    }
+    let commands = r"printf 'set breakpoint pending on\nbreak points.toy:24\nrun\nprint corner\nkill\n' > commands";
+    let runner = format!("CARGO_TARGET_{}_RUNNER", env!("RTRANSLATE_HOST").to_uppercase().replace('-', "_"));
+    let debugged = format!("{runner}='gdb -batch -nx -x commands --args' example compiler points.toy");
+    let said = run(&format!("{copy}; {commands}; {debugged}"));
+    assert!(said.contains("main () at points.toy:24") && said.contains("print(corner.name"), "{said}");
+    assert!(said.contains("$1 = {x = 2, y = 15, name = 0x") && said.contains(r#" "corner"}"#), "{said}");
+}

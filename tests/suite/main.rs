@@ -2,6 +2,8 @@
 
 mod annotate;
 #[cfg(feature = "llvm")]
+mod building;
+#[cfg(feature = "llvm")]
 mod damage;
 #[cfg(feature = "llvm")]
 mod debug_info;

@@ -2,7 +2,7 @@
 
 pub(crate) mod as_intrinsic;
 mod attributes;
-mod builder;
+pub(crate) mod builder;
 pub(crate) mod effects;
 pub(crate) mod emit;
 pub(crate) mod enums;
@@ -22,13 +22,13 @@ mod strip;
 mod symbols;
 pub(crate) mod syntax;
 pub(crate) mod verify;
-mod views;
+pub(crate) mod views;
 
-pub use self::builder::{GepIndex, Predicate};
+pub use self::builder::*;
 pub use self::emit::{FloatCast, Rounding, Sign};
 pub(crate) use self::ops::DYNAMIC_INDEX;
-pub use self::views::{Alloca, Gep, Load, Store};
-use crate::convert::Linkage;
+pub use self::views::*;
+use crate::convert;
 use crate::ir::Opcode;
 use crate::ir::def::{Dialect, FlagSpelling};
 use crate::verify::{VerifyAttribute, VerifyParameter};
@@ -42,7 +42,7 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
         fast_math_attr: Some("llvm.fastmath"),
         overflow_attr: None,
     })
-    .on(&Linkage(emit::claim))
+    .on(&convert::Linkage(emit::claim))
     .on(&syntax::older::DIRECTIVES)
     .on(&syntax::older::SPELLINGS)
     .on(&syntax::newer::SYNTAX)

@@ -56,7 +56,7 @@ const fn string(name: Key) -> Property {
     optional(name, Kind::String)
 }
 
-const INT_BINARY: OpDef = op("A:ints, A -> A").format("$0, $1 {flags} {attrs} : %r").pure();
+const INT_BINARY: OpDef = op("lhs=A:ints, rhs=A -> A").format("$0, $1 {flags} {attrs} : %r").pure();
 const PREFIXED_BINARY: OpDef = INT_BINARY.format("{flags} $0, $1 {attrs} : %r");
 const FLOAT_BINARY: OpDef = op("A:floats, A -> A").format("$0, $1 {attrs} : %r").flags(Flags::FAST).pure();
 const COMPARISON: OpDef = op("->").format("\"predicate\" $0, $1 {attrs} : %0").pure();
@@ -76,13 +76,13 @@ ops! {
     Or "or" = PREFIXED_BINARY.flags(Flags::DISJOINT).is(Traits::COMMUTATIVE);
     FAdd "fadd", FSub "fsub", FMul "fmul", FDiv "fdiv", FRem "frem" = FLOAT_BINARY;
     FNeg "fneg" = FLOAT_BINARY.typed("A:floats -> A").format("$0 {attrs} : %r");
-    ICmp "icmp" = COMPARISON.typed("A:comparable, A -> bool(A)").with(&[required(key::PREDICATE, Enum(&enums::ICMP))]);
-    FCmp "fcmp" = COMPARISON.typed("A:floats, A -> bool(A)").flags(Flags::FAST)
+    ICmp "icmp" = COMPARISON.typed("lhs=A:comparable, rhs=A -> bool(A)").with(&[required(key::PREDICATE, Enum(&enums::ICMP))]);
+    FCmp "fcmp" = COMPARISON.typed("lhs=A:floats, rhs=A -> bool(A)").flags(Flags::FAST)
         .with(&[required(key::PREDICATE, Enum(&enums::FCMP))]);
-    Select "select" = op("bools, A:llvm, A -> A").format("$* {attrs} : %0, %r").flags(Flags::FAST).pure().on(&SELECT);
-    Freeze "freeze" = op("A:llvm -> A").format("$0 {attrs} : %0").pure();
+    Select "select" = op("condition=bools, trueValue=A:llvm, falseValue=A -> A").format("$* {attrs} : %0, %r").flags(Flags::FAST).pure().on(&SELECT);
+    Freeze "freeze" = op("val=A:llvm -> A").format("$0 {attrs} : %0").pure();
 
-    Trunc "trunc" = CAST.typed("ints -> ints").flags(Flags::OVERFLOW);
+    Trunc "trunc" = CAST.typed("arg=ints -> ints").flags(Flags::OVERFLOW);
     ZExt "zext" = NON_NEGATIVE_CAST.typed("ints -> ints").on(&Verify(casts::extension));
     SExt "sext" = CAST.typed("ints -> ints").on(&Verify(casts::extension));
     FpToUi "fptoui", FpToSi "fptosi" = CAST.typed("floats -> ints");
@@ -114,14 +114,14 @@ ops! {
             ALIGNMENT, VOLATILE, unit(key::NONTEMPORAL), unit(key::INVARIANT_GROUP), ORDERING, SYNC_SCOPE, ACCESS_GROUPS,
             ALIAS_SCOPES, NOALIAS_SCOPES, TBAA,
         ]).on(&Verify(memory::store));
-    AtomicRmw "atomicrmw" = op("ptr, A:llvm -> A")
+    AtomicRmw "atomicrmw" = op("ptr=ptr, val=A:llvm -> A")
         .format("{?volatile@volatile_} @bin_op $0, $1 {?syncscope(@syncscope)} @ordering {attrs} : %0, %1")
         .with(&[
             required(key::BIN_OP, Enum(&enums::ATOMIC_OP)), required(key::ORDERING, Enum(&enums::ORDERING)), SYNC_SCOPE,
             ALIGNMENT, VOLATILE, ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA,
         ])
         .relation("failed to verify that result #0 and operand #1 have the same type").on(&Verify(memory::atomic_rmw));
-    CmpXchg "cmpxchg" = op("ptr, A:llvm, A -> struct")
+    CmpXchg "cmpxchg" = op("ptr=ptr, cmp=A:llvm, val=A -> struct")
         .format("{?weak@weak} {?volatile@volatile_} $0, $1, $2 {?syncscope(@syncscope)} @success_ordering \
             @failure_ordering {attrs} : %0, %2")
         .with(&[
@@ -133,15 +133,15 @@ ops! {
     Fence "fence" = op("->").format("{?syncscope(@syncscope)} @ordering {attrs}")
         .with(&[required(key::ORDERING, Enum(&enums::ORDERING)), SYNC_SCOPE]).on(&Verify(memory::fence));
 
-    ExtractElement "extractelement" = op("A:vector, int -> element(A)").format("$0[$1 : %1] {attrs} : %0").pure()
+    ExtractElement "extractelement" = op("vector=A:vector, position=int -> element(A)").format("$0[$1 : %1] {attrs} : %0").pure()
         .relation("failed to verify that result type matches vector element type");
-    InsertElement "insertelement" = op("A:vector, element(A), int -> A").format("$1, $0[$2 : %2] {attrs} : %0").pure()
+    InsertElement "insertelement" = op("vector=A:vector, value=element(A), position=int -> A").format("$1, $0[$2 : %2] {attrs} : %0").pure()
         .relation("failed to verify that argument type matches vector element type");
-    ShuffleVector "shufflevector" = op("A:vector, A -> vector").format("$0, $1 @mask {attrs} : %0").pure()
+    ShuffleVector "shufflevector" = op("v1=A:vector, v2=A -> vector").format("$0, $1 @mask {attrs} : %0").pure()
         .with(&[required(key::MASK, Numbers(32))]).on(&Infer(inference::shuffle)).on(&Verify(aggregates::shuffle));
-    ExtractValue "extractvalue" = op("aggregate -> llvm").format("$0@position {attrs} : %0").pure().with(&[POSITION])
+    ExtractValue "extractvalue" = op("container=aggregate -> llvm").format("$0@position {attrs} : %0").pure().with(&[POSITION])
         .on(&Infer(inference::extract_value)).on(&Verify(aggregates::extract_value));
-    InsertValue "insertvalue" = op("A:aggregate, primitive -> A").format("$1, $0@position {attrs} : %0").pure()
+    InsertValue "insertvalue" = op("container=A:aggregate, value=primitive -> A").format("$1, $0@position {attrs} : %0").pure()
         .with(&[POSITION]).on(&Infer(inference::insert_value)).on(&Verify(aggregates::insert_value));
 
     Call "call" = op("llvm* -> llvm?").is(Traits::REPEATABLE_TEXT).flags(Flags::FAST).with(&[
@@ -150,7 +150,7 @@ ops! {
         unit(key::NO_INLINE), unit(key::ALWAYS_INLINE), unit(key::INLINE_HINT), ACCESS_GROUPS, ALIAS_SCOPES, NOALIAS_SCOPES, TBAA,
     ])
         .on(&syntax::calls::CALL).is(Traits::CALL).divided(Segments::Bundled).on(&Verify(calls::call));
-    CallIntrinsic "call_intrinsic" = op("llvm* -> llvm?").is(Traits::REPEATABLE_TEXT).flags(Flags::FAST)
+    CallIntrinsic "call_intrinsic" = op("args=llvm* -> llvm?").is(Traits::REPEATABLE_TEXT).flags(Flags::FAST)
         .with(&[required(key::INTRIN, Kind::String), BUNDLE_SIZES, BUNDLE_TAGS, ARG_ATTRS, RES_ATTRS])
         .on(&syntax::calls::CALL_INTRINSIC).divided(Segments::Bundled).on(&Verify(calls::call_intrinsic));
     InlineAsm "inline_asm" = op("llvm* -> llvm?")
@@ -162,24 +162,24 @@ ops! {
             unit(key::IS_ALIGN_STACK), defaulted(key::ASM_TAIL_CALL_KIND, Enum(&enums::TAIL_CALL)),
             optional(key::ASM_DIALECT, Enum(&enums::ASM_DIALECT)), optional(key::OPERAND_ATTRS, ArrayOf(&Any)),
         ]).on(&Verify(calls::inline_asm));
-    VaArg "va_arg" = op("ptr -> llvm").format("$0 {attrs} : {types}");
-    LandingPad "landingpad" = op("llvm* -> llvm").is(Traits::REPEATABLE_TEXT).with(&[unit(key::CLEANUP)])
+    VaArg "va_arg" = op("arg=ptr -> llvm").format("$0 {attrs} : {types}");
+    LandingPad "landingpad" = op("clauses=llvm* -> llvm").is(Traits::REPEATABLE_TEXT).with(&[unit(key::CLEANUP)])
         .on(&syntax::instructions::LANDING_PAD).is(Traits::NAME_IN_LOCATION).on(&Verify(control::landing_pad));
 
-    Return "return" = op("llvm? ->").format("{attrs} {?$* : %*}").terminator(Exactly(0)).on(&Verify(functions::ret))
+    Return "return" = op("arg=llvm? ->").format("{attrs} {?$* : %*}").terminator(Exactly(0)).on(&Verify(functions::ret))
         .on(&RETURN);
     Br "br" = op("->").format("^0 {attrs}").terminator(Exactly(1)).with(&[LOOP]).on(&BRANCH);
-    CondBr "cond_br" = op("i1 ->").format("$0 {?weights(@branch_weights)}, ^0, ^1 {attrs}").terminator(Exactly(2))
+    CondBr "cond_br" = op("condition=i1 ->").format("$0 {?weights(@branch_weights)}, ^0, ^1 {attrs}").terminator(Exactly(2))
         .with(&[BRANCH_WEIGHTS, LOOP]).on(&Verify(|_, op| branch_weights(op))).on(&BRANCH);
-    Switch "switch" = op("int ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(1))
+    Switch "switch" = op("value=int ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(1))
         .with(&[optional(key::CASE_VALUES, Kind::IntElements), BRANCH_WEIGHTS])
         .on(&syntax::branches::SWITCH).on(&Verify(|_, op| switch_cases(op))).on(&BRANCH);
-    IndirectBr "indirectbr" = op("ptr ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(0))
+    IndirectBr "indirectbr" = op("addr=ptr ->").is(Traits::REPEATABLE_TEXT).terminator(AtLeast(0))
         .on(&syntax::branches::INDIRECT_BRANCH).divided(Segments::Counted(key::INDBR_OPERAND_SEGMENTS));
     Invoke "invoke" = op("llvm* -> llvm?").is(Traits::REPEATABLE_TEXT).terminator(Exactly(2))
         .with(&[VARIADIC_TYPE, CALLEE, ARG_ATTRS, RES_ATTRS, BRANCH_WEIGHTS, CONVENTION, BUNDLE_SIZES, BUNDLE_TAGS])
         .on(&syntax::calls::CALL).is(Traits::CALL).divided(Segments::Bundled).on(&Verify(calls::invoke));
-    Resume "resume" = op("llvm ->").format("$0 {attrs} : %0").terminator(Exactly(0)).on(&Verify(control::resume));
+    Resume "resume" = op("value=llvm ->").format("$0 {attrs} : %0").terminator(Exactly(0)).on(&Verify(control::resume));
     Unreachable "unreachable" = op("->").format("{attrs}").terminator(Exactly(0));
 
     Constant "mlir.constant" = CONSTANT.is(Traits::LITERAL).format("(@value) {attrs} : %r").with(&[required(key::VALUE, Any)]).on(&Verify(constants::constant));

@@ -37,6 +37,7 @@ readers! {
     i64, or 0, Context::as_i64;
     u64, or 0, Context::as_u64;
     Str, or Str::EMPTY, |cx, attr| cx.as_str(attr).or_else(|| cx.as_symbol(attr));
+    &'a [u8], or &[], Context::as_bytes;
     &'a [i64], or &[], |cx, attr| matches!(cx.attr_data(attr), AttrData::DenseArray(..)).then(|| cx.numbers(attr));
     &'a [Attr], or &[], |cx, attr| matches!(cx.attr_data(attr), AttrData::Array(_)).then(|| cx.items(attr));
 }
@@ -118,6 +119,12 @@ macro_rules! views {
             pub fn of(op: $crate::ir::OpRef<'a>) -> Option<Self> {
                 let is_one: fn($crate::ir::Opcode) -> bool = $is_one;
                 is_one(op.opcode()).then_some(Self(op))
+            }
+        }
+
+        impl ::std::fmt::Display for $view<'_> {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                ::std::fmt::Display::fmt(&self.0, f)
             }
         }
 

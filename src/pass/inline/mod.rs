@@ -185,7 +185,7 @@ impl<'a> Run<'a> {
             for &position in &batch {
                 module.push(self.take(position));
             }
-            let report = pipeline.run(module, &RunOptions::default());
+            let report = pipeline.run(module, &RunOptions::default().assuming_valid());
             for (position, body) in batch.into_iter().zip(module.take_bodies()) {
                 self.bodies[position] = Some(body);
             }

@@ -40,7 +40,7 @@ pub(crate) use self::functions::FunctionSignature;
 pub use self::regions::{Argument, Use, Uses, Values};
 pub use self::types::Types;
 use super::{ParseOptions, with_stack};
-use crate::ir::{Attr, Body, Context, Type, limits};
+use crate::ir::{Attr, Body, Context, Loc, Type, limits};
 use crate::{Diagnostic, Source};
 
 /// What a syntax function gives. The error is boxed so that a result fits in registers.
@@ -172,6 +172,14 @@ impl Context {
     /// The attribute that some text spells, such as `[1 : i32, "two"]`.
     pub fn parse_attr(&self, text: &str) -> crate::Result<Attr> {
         self.parse_whole(text, |parser| parser.attr())
+    }
+
+    /// The location that some text spells, such as `loc("a.c":4:10)`. The `loc(…)` around it may be left out.
+    pub fn parse_loc(&self, text: &str) -> crate::Result<Loc> {
+        self.parse_whole(text, |parser| match parser.eat_word("loc") {
+            true => parser.within(b"()", Parser::location),
+            false => parser.location(),
+        })
     }
 
     fn parse_whole<T>(&self, text: &str, read: fn(&mut Parser<'_>) -> Parsed<T>) -> crate::Result<T> {

@@ -6,6 +6,7 @@
 mod affine;
 mod aliases;
 mod attributes;
+mod display;
 mod elements;
 mod file;
 mod format;

@@ -41,32 +41,6 @@ impl Rewriter<'_> {
         Ok(self.with_result(NewOp::new(Opcode::Call).operands(&operands).attrs(attrs), result))
     }
 
-    /// `llvm.call_intrinsic`, for a name such as `llvm.nvvm.barrier0`. An overloaded one needs no suffix.
-    pub fn call_intrinsic(&mut self, name: &str, args: &[Value], result: Type) -> Option<Value> {
-        let attrs = self.cx.dict_attr([(key::INTRIN, self.cx.string_attr(name))]);
-        self.with_result(NewOp::new(Opcode::CallIntrinsic).operands(args).attrs(attrs), result)
-    }
-
-    /// `llvm.inline_asm`, with side effects.
-    pub fn inline_asm(&mut self, text: &str, constraints: &str, args: &[Value], result: Type) -> Option<Value> {
-        let cx = self.cx;
-        let attrs = cx.dict_attr([
-            (key::ASM_STRING, cx.string_attr(text)),
-            (key::CONSTRAINTS, cx.string_attr(constraints)),
-            (key::HAS_SIDE_EFFECTS, Attr::UNIT),
-        ]);
-        self.with_result(NewOp::new(Opcode::InlineAsm).operands(args).attrs(attrs), result)
-    }
-
-    /// Inserts an op with one result, or with none.
-    pub fn with_result(&mut self, new: NewOp<'_>, result: Type) -> Option<Value> {
-        if result != Type::VOID {
-            return Some(self.value(new, result));
-        }
-        self.insert(new);
-        None
-    }
-
     /// Gives an `llvm.func` one of LLVM's attributes by name, with or without a value.
     pub fn add_passthrough(&mut self, function: Op, name: &str, value: Option<&str>) {
         let (cx, name) = (self.cx, self.cx.string_attr(name));
@@ -96,12 +70,6 @@ impl Rewriter<'_> {
         let null = self.zero(Type::PTR);
         let (end, size) = (self.gep(ty, null, place, Flags::empty()), self.config.size_type());
         self.cast(Opcode::PtrToInt, end, size)
-    }
-
-    /// `llvm.intr.memcpy`
-    pub fn memcpy(&mut self, target: Value, source: Value, bytes: Value) {
-        let attrs = self.cx.dict_attr([(key::IS_VOLATILE, Attr::FALSE)]);
-        self.insert(NewOp::new(Opcode::Memcpy).operands(&[target, source, bytes]).attrs(attrs));
     }
 
     /// A pointer in the address space of the pointer type `ty`.

@@ -10,8 +10,8 @@ use crate::ir::float::Format;
 
 use crate::Diagnostic;
 use crate::convert::{Attempt, Config, Rewriter, Values};
-use crate::dialects::llvm::{Predicate, enums, key};
-use crate::ir::{Attr, Flags, FloatKind, NewOp, Opcode, Type, TypeData, Value};
+use crate::dialects::llvm::Predicate;
+use crate::ir::{Flags, FloatKind, FloatPredicate, NewOp, Opcode, Type, TypeData, Value};
 
 /// Which way a number goes that a format cannot hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,14 +156,6 @@ impl Rewriter<'_> {
         self.op(Opcode::Or, moved, leading)
     }
 
-    /// `llvm.fcmp`, with a predicate such as `olt`.
-    pub fn fcmp(&mut self, predicate: &str, lhs: Value, rhs: Value) -> Value {
-        let predicate = super::case(self.cx, &enums::FCMP, predicate);
-        let attrs = self.cx.with_entry(Attr::EMPTY_DICT, key::PREDICATE, predicate);
-        let ty = self.cx.with_scalar_type(self.type_of(lhs), Type::I1);
-        self.value(NewOp::new(Opcode::FCmp).operands(&[lhs, rhs]).attrs(attrs), ty)
-    }
-
     /// `llvm.intr.maximum`, `minimum`, `maxnum` or `minnum`, which code generators lack for types wider than `f64`.
     pub fn float_extreme(&mut self, opcode: Opcode, lhs: Value, rhs: Value, flags: Flags) -> Value {
         let ty = self.type_of(lhs);
@@ -171,19 +163,19 @@ impl Rewriter<'_> {
             return self.binary(opcode, lhs, rhs, flags);
         }
         let (beats, zero_beats) = match opcode {
-            Opcode::Maximum | Opcode::MaxNum => ("ogt", Predicate::Sge),
-            _ => ("olt", Predicate::Slt),
+            Opcode::Maximum | Opcode::MaxNum => (FloatPredicate::Ogt, Predicate::Sge),
+            _ => (FloatPredicate::Olt, Predicate::Slt),
         };
         let wins = self.fcmp(beats, lhs, rhs);
         if let Opcode::MaxNum | Opcode::MinNum = opcode {
-            let is_unopposed = self.fcmp("uno", rhs, rhs);
+            let is_unopposed = self.fcmp(FloatPredicate::Uno, rhs, rhs);
             let wins = self.op(Opcode::Or, wins, is_unopposed);
             return self.select(wins, lhs, rhs);
         }
-        let (is_tie, bits) = (self.fcmp("oeq", lhs, rhs), self.float_bits(lhs));
+        let (is_tie, bits) = (self.fcmp(FloatPredicate::Oeq, lhs, rhs), self.float_bits(lhs));
         let has_better_sign = self.compare(zero_beats, bits, 0);
         let wins = self.select(is_tie, has_better_sign, wins);
-        let (ordered, is_nan) = (self.select(wins, lhs, rhs), self.fcmp("uno", lhs, rhs));
+        let (ordered, is_nan) = (self.select(wins, lhs, rhs), self.fcmp(FloatPredicate::Uno, lhs, rhs));
         let nan = self.op(Opcode::FAdd, lhs, rhs);
         self.select(is_nan, nan, ordered)
     }

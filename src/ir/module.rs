@@ -66,6 +66,7 @@ impl Module {
     }
 
     /// A module like this one, with other top-level ops of the same context.
+    #[cfg_attr(not(feature = "llvm"), allow(dead_code))]
     pub(crate) fn with_bodies(&self, bodies: Vec<Body>) -> Self {
         let Self { cx, metadata, resources, source, .. } = self;
         Self {

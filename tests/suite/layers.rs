@@ -86,7 +86,8 @@ fn only_dialects_name_ops() {
     let mut problems = Vec::new();
     for (file, code) in files.iter().filter(|(file, _)| module_of(file) != "dialects") {
         let may_know = |dialect: &str| {
-            let is_about_llvm = ["pass/", "convert/", "llvm/", "ir/debug/"].iter().any(|folder| file.starts_with(folder));
+            let is_about_llvm =
+                ["pass/", "convert/", "llvm/", "ir/debug/"].iter().any(|folder| file.starts_with(folder));
             dialect == "builtin" || matches!(dialect, "llvm" | "rt") && is_about_llvm
         };
         for found in constant.captures_iter(code) {

@@ -3,6 +3,7 @@
 
 mod attributes;
 mod binary;
+#[cfg_attr(not(feature = "llvm"), allow(dead_code, reason = "only LLVM compiles device code"))]
 pub(crate) mod device;
 mod key;
 mod launch;

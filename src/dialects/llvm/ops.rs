@@ -3,28 +3,32 @@
 //! The operands of a call are the callee if it is not a symbol, the arguments, then the operands of its bundles. The
 //! operands of a GEP are the base, then the indices that `rawConstantIndices` marks with [`DYNAMIC_INDEX`].
 
-use crate::analysis::{BlockTag, Flow};
 use super::effects::{BRANCH, RETURN, SELECT};
 use super::syntax::{self, inference};
 use super::verify::{aggregates, calls, casts, constants, control, functions, globals, memory};
 use super::{enums, key};
+use crate::analysis::{BlockTag, Flow};
 use crate::ir::def::Count::{AtLeast, Exactly};
-use crate::text::{Infer, Upgrade};
-use crate::ir::def::{Segments, Kind, op, optional, required, defaulted, unit, ops};
 use crate::ir::def::Kind::{Any, ArrayOf, Dialect, Enum, Int, Numbers, Symbol};
-use crate::verify::{VerifyMember, branch_weights, single_block, switch_cases, Verify};
+use crate::ir::def::{Kind, Segments, defaulted, op, ops, optional, required, unit};
+use crate::ir::def::{OpDef, Property, Traits};
 use crate::ir::{Flags, Key, Opcode};
-use crate::ir::def::{Traits, Property, OpDef};
+use crate::text::{Infer, Upgrade};
+use crate::verify::{Verify, VerifyMember, branch_weights, single_block, switch_cases};
 
 /// In a GEP's `rawConstantIndices`, the place of an index that is an operand.
 pub(crate) const DYNAMIC_INDEX: i64 = i32::MIN as i64;
 
 const SCOPES: Kind = Kind::Called("LLVM dialect alias scope array", &ArrayOf(&Dialect("llvm.alias_scope")));
 
-pub(crate) const ACCESS_GROUPS: Property = optional(key::ACCESS_GROUPS, Kind::Called("LLVM dialect access group metadata array", &ArrayOf(&Dialect("llvm.access_group"))));
+pub(crate) const ACCESS_GROUPS: Property = optional(
+    key::ACCESS_GROUPS,
+    Kind::Called("LLVM dialect access group metadata array", &ArrayOf(&Dialect("llvm.access_group"))),
+);
 pub(crate) const ALIAS_SCOPES: Property = optional(key::ALIAS_SCOPES, SCOPES);
 pub(crate) const NOALIAS_SCOPES: Property = optional(key::NOALIAS_SCOPES, SCOPES);
-pub(crate) const TBAA: Property = optional(key::TBAA, Kind::Called("LLVM dialect TBAA tag metadata array", &ArrayOf(&Dialect("llvm.tbaa_tag"))));
+pub(crate) const TBAA: Property =
+    optional(key::TBAA, Kind::Called("LLVM dialect TBAA tag metadata array", &ArrayOf(&Dialect("llvm.tbaa_tag"))));
 pub(crate) const ARG_ATTRS: Property = optional(key::ARG_ATTRS, ArrayOf(&Kind::Dict));
 pub(crate) const RES_ATTRS: Property = optional(key::RES_ATTRS, ArrayOf(&Kind::Dict));
 pub(crate) const BUNDLE_SIZES: Property = defaulted(key::OP_BUNDLE_SIZES, Numbers(32));

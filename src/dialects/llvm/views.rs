@@ -1,7 +1,7 @@
 //! Typed views of the instructions and the symbols.
 
-use super::ops::ROWS;
 use super::builder::{AtomicOp, AtomicOrdering, FloatPredicate, GepIndex, Predicate};
+use super::ops::ROWS;
 use super::{DYNAMIC_INDEX, key};
 use crate::ir::def::views;
 use crate::ir::{Attr, AttrData, Block, Edge, Int, Opcode, Str, Type, Value};

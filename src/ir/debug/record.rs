@@ -137,6 +137,7 @@ impl RecordFields {
     }
 
     /// The same with each node replaced.
+    #[cfg(feature = "llvm")]
     pub(crate) fn map_nodes(mut self, mut replace: impl FnMut(Node) -> Node) -> Self {
         self.expression = self.expression.map(&mut replace);
         self.subject = replace(self.subject);

@@ -21,6 +21,7 @@ impl Random {
         (self.bits() % limit as u64) as usize
     }
 
+    #[cfg(feature = "llvm")]
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }

@@ -93,7 +93,9 @@ impl<'a> FunctionAttribute<'a> {
         let value = match (self, self.as_property(cx)) {
             (Self::ReadNone | Self::ReadOnly, Some((_, effects))) => {
                 let parts = cx.entries(effects).iter();
-                cx.dict_attr(parts.map(|&(part, access)| (part, cx.string_attr(cx.as_bytes(access).unwrap_or_default()))))
+                cx.dict_attr(
+                    parts.map(|&(part, access)| (part, cx.string_attr(cx.as_bytes(access).unwrap_or_default()))),
+                )
             }
             (Self::UnwindTable, _) => cx.int_attr(Type::I64, enums::UNWIND_TABLE.value(b"async").unwrap_or_default()),
             (Self::Text(_, text), _) => cx.string_attr(text),

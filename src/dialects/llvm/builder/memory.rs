@@ -129,7 +129,8 @@ impl Builder<'_> {
         failure: AtomicOrdering,
     ) -> Value {
         let cx = self.context();
-        let attrs = cx.dict_attr([(key::SUCCESS_ORDERING, success.attr(cx)), (key::FAILURE_ORDERING, failure.attr(cx))]);
+        let attrs =
+            cx.dict_attr([(key::SUCCESS_ORDERING, success.attr(cx)), (key::FAILURE_ORDERING, failure.attr(cx))]);
         let ty = cx.struct_type(&[self.type_of(expected), Type::I1]);
         self.value(NewOp::new(Opcode::CmpXchg).operands(&[address, expected, new]).attrs(attrs), ty)
     }

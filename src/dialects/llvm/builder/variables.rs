@@ -88,7 +88,12 @@ impl Variables {
     #[track_caller]
     pub fn set(&mut self, code: &Builder<'_>, variable: Variable, value: Value) {
         let (cx, declared, found) = (code.context(), self.types[variable.0], code.type_of(value));
-        assert!(declared == found, "a variable of type '{}' is set to a '{}'", cx.type_text(declared), cx.type_text(found));
+        assert!(
+            declared == found,
+            "a variable of type '{}' is set to a '{}'",
+            cx.type_text(declared),
+            cx.type_text(found)
+        );
         self.current.insert((variable, self.block_of(code)), value);
     }
 
@@ -181,7 +186,8 @@ impl Variables {
             replaced.0.insert(value, only);
 
             // What has become trivial is `only` itself, or used both values and so is in the shorter list too.
-            let (mut few, mut many) = (users.remove(&value).unwrap_or_default(), users.remove(&only).unwrap_or_default());
+            let (mut few, mut many) =
+                (users.remove(&value).unwrap_or_default(), users.remove(&only).unwrap_or_default());
             if few.len() > many.len() {
                 std::mem::swap(&mut few, &mut many);
             }

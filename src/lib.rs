@@ -1,7 +1,8 @@
 //! Lossless, fast translation between LLVM 22 and MLIR's LLVM dialect.
 //!
-//! Readers ([`text::parse`], `llvm::import`) make an [`ir::Module`]; [`verify()`] checks it, [`pass`]es change it, and
-//! writers ([`text::print`], `llvm::export`) turn it back into text or LLVM IR.
+//! Readers ([`text::parse`], [`bytecode::read`], `llvm::import`) make an [`ir::Module`]; [`verify()`] checks it,
+//! [`pass`]es change it, and writers ([`text::print`], [`bytecode::write`], `llvm::export`) turn it back into text,
+//! bytecode or LLVM IR.
 //!
 //! ```
 //! use rtranslate::pass::{Pipeline, RunOptions};
@@ -24,6 +25,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some steps serve only the command"))]
 
 pub mod analysis;
+pub mod bytecode;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

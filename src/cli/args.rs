@@ -65,6 +65,9 @@ pub(super) struct Args {
     /// The same as --emit=obj
     #[arg(short = 'c', conflicts_with = "emit", help_heading = "Output")]
     pub object: bool,
+    /// The same as --emit=mlirbc
+    #[arg(long, conflicts_with_all = ["emit", "llvm_text", "object", "roundtrip"], help_heading = "Output")]
+    pub emit_bytecode: bool,
 
     #[cfg(feature = "llvm")]
     #[command(flatten)]

@@ -5,12 +5,14 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::args::Args;
+use crate::bytecode::is_bytecode;
 use crate::{Diagnostic, Result, Source};
 
 /// What can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Emit {
     Mlir,
+    Mlirbc,
     #[value(alias = "llvm-ir", alias = "llvm")]
     Ll,
     #[value(alias = "llvm-bc")]
@@ -26,6 +28,7 @@ pub(super) enum Emit {
 /// The first extension of each kind is the one that `--out-dir` gives.
 const EXTENSIONS: &[(&str, Emit)] = &[
     ("mlir", Emit::Mlir),
+    ("mlirbc", Emit::Mlirbc),
     ("ll", Emit::Ll),
     ("bc", Emit::Bc),
     ("s", Emit::Asm),
@@ -43,7 +46,6 @@ const EXTENSIONS: &[(&str, Emit)] = &[
 
 /// Extensions that promise what we do not write, each with the way to get it.
 const FOREIGN_EXTENSIONS: &[(&str, &str)] = &[
-    ("mlirbc", "MLIR bytecode; `mlir-opt --emit-bytecode` makes that of dialect text"),
     ("a lib", "an archive; `ar` makes that of objects"),
     ("cubin fatbin", "code for an NVIDIA GPU; `ptxas` makes that of PTX"),
     ("wasm wat", "WebAssembly; ask for it with --emit=obj, --emit=exe or --emit=asm"),
@@ -67,9 +69,14 @@ impl Emit {
         EXTENSIONS.iter().find(|row| row.0 == extension).map(|row| row.1)
     }
 
+    fn of_flags(args: &Args) -> Option<Self> {
+        let short = [(args.llvm_text, Self::Ll), (args.object, Self::Obj), (args.emit_bytecode, Self::Mlirbc)];
+        args.emit.or(short.iter().find(|flag| flag.0).map(|flag| flag.1))
+    }
+
     /// Refuses an output whose name promises a format that it would not get.
     pub(super) fn check_name(args: &Args) -> Result<(), String> {
-        let is_chosen = args.emit.is_some() || args.llvm_text || args.object;
+        let is_chosen = Self::of_flags(args).is_some();
         let Some(extension) = args.output.as_deref().and_then(extension).filter(|_| !is_chosen) else { return Ok(()) };
         match FOREIGN_EXTENSIONS.iter().find(|row| row.0.split(' ').any(|known| known == extension)) {
             Some((_, meaning)) => Err(format!("an output that ends in '.{extension}' stands for {meaning}")),
@@ -80,8 +87,8 @@ impl Emit {
     /// A flag decides, or else the extension, unless `--import-llvm` or `--export-llvm` rules that out.
     pub(super) fn choose(args: &Args) -> Self {
         let named = args.output.as_deref().and_then(Self::of_path);
-        args.emit.or(args.llvm_text.then_some(Self::Ll)).or(args.object.then_some(Self::Obj)).unwrap_or(match named {
-            None | Some(Self::Mlir) if args.export_llvm => Self::Ll,
+        Self::of_flags(args).unwrap_or(match named {
+            None | Some(Self::Mlir | Self::Mlirbc) if args.export_llvm => Self::Ll,
             Some(Self::Ll) if args.import_llvm => Self::Mlir,
             named => named.unwrap_or(Self::Mlir),
         })
@@ -91,8 +98,13 @@ impl Emit {
         EXTENSIONS.iter().find(|&&(_, emit)| emit == self).map_or("", |&(name, _)| name)
     }
 
+    /// Whether it is one of MLIR's formats.
+    pub(super) fn is_dialect(self) -> bool {
+        matches!(self, Self::Mlir | Self::Mlirbc)
+    }
+
     pub(super) fn is_binary(self) -> bool {
-        matches!(self, Self::Bc | Self::Obj | Self::Exe | Self::Shared | Self::Hsaco)
+        matches!(self, Self::Mlirbc | Self::Bc | Self::Obj | Self::Exe | Self::Shared | Self::Hsaco)
     }
 
     /// Whether one file of this kind can hold several modules, one after another.
@@ -104,6 +116,7 @@ impl Emit {
 /// What can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Language {
+    /// MLIR's text or bytecode.
     Dialect,
     /// LLVM's text or bitcode.
     Llvm,
@@ -133,14 +146,16 @@ impl Language {
         };
         let named = || match Emit::of_path(source.name().as_ref()) {
             Some(Emit::Ll | Emit::Bc) => Some(Self::Llvm),
-            Some(Emit::Mlir) => Some(Self::Dialect),
+            Some(Emit::Mlir | Emit::Mlirbc) => Some(Self::Dialect),
             _ => None,
         };
         match (source.bytes(), Self::of_contents(source)) {
             ([0xFF, 0xFE, ..] | [0xFE, 0xFF, ..], _) => refuse("the file is in UTF-16", "save it as UTF-8"),
-            ([b'M', b'L', 0xEF, b'R', ..], _) => {
-                refuse("the file is MLIR bytecode, not text", "`mlir-opt --mlir-print-debuginfo` turns it into text")
-            }
+            (bytes, _) if is_bytecode(bytes) && args.import_llvm => refuse(
+                "the file is MLIR bytecode, but --import-llvm reads LLVM IR",
+                "use --export-llvm to get LLVM IR, or neither flag to let the output's extension choose",
+            ),
+            (bytes, _) if is_bytecode(bytes) => Ok(Self::Dialect),
             (_, Some(Self::Llvm)) if args.export_llvm => refuse(
                 "the file is LLVM IR, but --export-llvm reads dialect text",
                 "use --import-llvm to get dialect text, or neither flag to let the output's extension choose",

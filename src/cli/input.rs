@@ -37,6 +37,9 @@ pub(super) fn read(path: &Path, args: &Args) -> Result<Vec<Input>> {
         let module = |position| Input { source: source.clone(), language, position };
         return Ok((0..backend::module_count(&source)).map(module).collect());
     }
+    if crate::bytecode::is_bytecode(source.bytes()) {
+        return Ok(vec![Input { source, language, position: 0 }]);
+    }
     let marker = args.testing.split_input_file.as_deref().unwrap_or(split::NEXT_MODULE);
     Ok(split::pieces(&source, marker).into_iter().map(|source| Input { source, language, position: 0 }).collect())
 }

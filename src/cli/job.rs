@@ -13,7 +13,7 @@ use super::{FAILED, expect, report, split};
 use crate::ir::Module;
 use crate::pass::RunOptions;
 use crate::text::{self, ParseOptions, PrintOptions};
-use crate::{Diagnostic, Error, Position, Severity, Source};
+use crate::{Diagnostic, Error, Position, Severity, Source, bytecode};
 
 /// The stack of each worker thread, which is ample for nesting up to the IR's limit.
 const WORKER_STACK: usize = 32 << 20;
@@ -206,12 +206,13 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Reads and verifies dialect text.
+    /// Reads and verifies dialect text or bytecode.
     pub(super) fn parse(&mut self, source: Source) -> Result<Module, Error> {
-        self.steps.begin(Step::sound("parse dialect text"));
+        let is_bytecode = bytecode::is_bytecode(source.bytes());
+        self.steps.begin(Step::sound(if is_bytecode { "read bytecode" } else { "parse dialect text" }));
         let options =
             ParseOptions { allow_unregistered: self.args.text.allow_unregistered_dialect, ..ParseOptions::default() };
-        let mut module = text::parse(&source, &options)?;
+        let mut module = if is_bytecode { bytecode::read } else { text::parse }(&source, &options)?;
         drop(source);
         module.source = module.source.take().map(Source::released);
         self.steps.begin(Step::sound("verify the dialect"));
@@ -243,10 +244,11 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn print(&mut self, mut module: Module, out: &mut impl Write) -> io::Result<()> {
-        self.steps.begin(Step::sound("print dialect text"));
+        let is_bytecode = self.emit == Emit::Mlirbc;
+        self.steps.begin(Step::sound(if is_bytecode { "write bytecode" } else { "print dialect text" }));
         // In place, so that printing needs no copy.
         module.pack();
-        text::print(&module, &self.print_options(), out)?;
+        if is_bytecode { bytecode::write(&module, out) } else { text::print(&module, &self.print_options(), out) }?;
         self.discard(module);
         out.flush()
     }

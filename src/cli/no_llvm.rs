@@ -15,7 +15,7 @@ pub(super) struct NativeArgs {}
 
 impl NativeArgs {
     pub(super) fn check(&self, args: &Args) -> Result<(), String> {
-        let is_text_only = Emit::choose(args) == Emit::Mlir && !args.roundtrip && args.link_inputs().next().is_none();
+        let is_text_only = Emit::choose(args).is_dialect() && !args.roundtrip && args.link_inputs().next().is_none();
         if is_text_only { Ok(()) } else { Err(format!("that needs LLVM, {ADVICE}")) }
     }
 

@@ -4,6 +4,7 @@
 //! [`Printer`].
 
 mod advice;
+pub(crate) mod generic_form;
 mod hooks;
 mod parse;
 mod print;
@@ -73,6 +74,6 @@ pub fn print(module: &Module, options: &PrintOptions, out: &mut impl Write) -> i
 
 /// Runs one level of a recursion, on a new stack if this one is nearly full.
 #[inline]
-fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 2 << 20, work)
 }

@@ -98,7 +98,7 @@ impl NativeArgs {
     fn options(&self, emit: Emit) -> CompileOptions {
         let (format, triple_of_format) = match emit {
             _ if self.runs() => (Format::Object, None),
-            Emit::Mlir | Emit::Ll => (Format::Text, None),
+            Emit::Mlir | Emit::Mlirbc | Emit::Ll => (Format::Text, None),
             Emit::Bc => (Format::Bitcode, None),
             Emit::Asm => (Format::Assembly, None),
             Emit::Obj | Emit::Exe | Emit::Shared => (Format::Object, None),

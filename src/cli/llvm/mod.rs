@@ -55,7 +55,7 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
     if job.args.roundtrip {
         return roundtrip::check(job, inputs.remove(0), &options, output);
     }
-    let stays_in_dialect = job.emit == Emit::Mlir && inputs.len() == 1 && !native.needs_llvm();
+    let stays_in_dialect = job.emit.is_dialect() && inputs.len() == 1 && !native.needs_llvm();
     let mut modules = Vec::new();
     for input in inputs {
         job.steps.set_file(input.source.name());
@@ -101,7 +101,9 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
                 return program.start(job);
             }
         }
-        Emit::Mlir => import(job, &module, &job.input_name()).map(|optimized| job.print(optimized, output))??,
+        Emit::Mlir | Emit::Mlirbc => {
+            import(job, &module, &job.input_name()).map(|optimized| job.print(optimized, output))??
+        }
         Emit::Hsaco => hsaco::make(job, &module, &compiler, &session, output)?,
         _ => write(job, &module, &compiler, &session, output)?,
     }

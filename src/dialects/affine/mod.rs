@@ -11,6 +11,7 @@ mod ops;
 mod syntax;
 mod verify;
 
+use crate::bytecode::{Encodings, Wire};
 use crate::convert::Conversion;
 use crate::dialects::arith::fold::MATERIALIZE;
 use crate::ir::Opcode;
@@ -19,7 +20,8 @@ use crate::pass::{NamedPass, Passes};
 
 pub(super) static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect = Dialect::new("affine", &[&ops::OPS]).on(&syntax::DIRECTIVES).on(&MATERIALIZE).on(&PASSES);
+static DIALECT: Dialect =
+    Dialect::new("affine", &[&ops::OPS]).on(&syntax::DIRECTIVES).on(&ENCODINGS).on(&MATERIALIZE).on(&PASSES);
 
 const PASSES: Passes = Passes(&[
     NamedPass::new("lower-affine", "Lower affine to scf, arith and memref", |options| {
@@ -32,3 +34,5 @@ const PASSES: Passes = Passes(&[
     })
     .nestable(),
 ]);
+
+static ENCODINGS: Encodings = Encodings::of_properties(&[(&["affine.linearize_index"], &[("disjoint", Wire::Bool)])]);

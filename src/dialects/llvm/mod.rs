@@ -3,6 +3,7 @@
 pub(crate) mod as_intrinsic;
 mod attributes;
 pub(crate) mod builder;
+mod bytecode;
 pub(crate) mod effects;
 pub(crate) mod emit;
 pub(crate) mod enums;
@@ -49,6 +50,7 @@ static LLVM: Dialect = Dialect::new("llvm", &[&ops::OPS, &intrinsics::OPS])
     .on(&syntax::newer::BEFORE_DICTIONARY)
     .on(&syntax::newer::RESPELL)
     .on(&syntax::newer::OMITTED)
+    .on(&bytecode::ENCODINGS)
     .on(&VerifyAttribute(verify::attributes::discardable))
     .on(&VerifyParameter(verify::parameters::attribute))
     .on(&effects::EFFECTS)

@@ -1,5 +1,6 @@
 //! The ptr dialect: pointers, their arithmetic and accesses through them, apart from any one target.
 
+mod bytecode;
 mod key;
 mod lower;
 mod ops;
@@ -17,6 +18,7 @@ static DIALECT: Dialect = Dialect::new("ptr", &[&ops::OPS])
     .with_classes(types::CLASSES)
     .on(&syntax::DIRECTIVES)
     .on(&syntax::UNITS)
+    .on(&bytecode::ENCODINGS)
     .on(&types::LLVM_TYPE)
     .on(&types::LOWER)
     .on(&types::ADDRESS_SPACE)

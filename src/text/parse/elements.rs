@@ -97,21 +97,8 @@ impl Parser<'_> {
 
     /// Elements as the hexadecimal digits of their bytes, where eight `i1`s share a byte.
     fn raw_elements(&mut self, elements: &Elements) -> Parsed<Vec<u8>> {
-        let (start, mut bytes) = (self.at, self.hex_string()?);
-        let (count, size, len) = (elements.count(), elements.size() as u64, bytes.len() as u64);
-        match (elements.width, &bytes[..]) {
-            (1, &[all @ (0 | 0xFF)]) if !elements.complex => Ok(vec![all & 1]),
-            (1, _) if !elements.complex && len == count.div_ceil(8) => {
-                Ok((0..count as usize).map(|index| bytes[index / 8] >> (index % 8) & 1).collect())
-            }
-            (width @ 2.., _) if len == size || Some(len) == count.checked_mul(size) => {
-                let top = u8::MAX >> (width.next_multiple_of(8) - width);
-                let scalar = width.div_ceil(8) as usize;
-                bytes.iter_mut().skip(scalar - 1).step_by(scalar).for_each(|byte| *byte &= top);
-                Ok(bytes)
-            }
-            _ => fail(start, "elements hex data size is invalid for provided type"),
-        }
+        let (start, bytes) = (self.at, self.hex_string()?);
+        elements.unpack(bytes).ok_or_else(|| error(start, "elements hex data size is invalid for provided type"))
     }
 
     fn listed(&mut self, elements: &Elements) -> Parsed<Listed> {

@@ -1,11 +1,16 @@
 //! The generic form: `"name"(operands)[successors] <{properties}> (regions) {attributes} : type`.
 
+use super::locations::{Located, Trailing};
 use super::regions::Values;
-use super::{Draft, Parsed, Parser, fail};
+use super::{Draft, Parsed, Parser, fail, hints};
+use crate::Diagnostic;
 use crate::ir::def::Segments;
-use crate::ir::{Attr, Block, FOREIGN_NAME, Opcode, key};
+use crate::ir::metadata::Table;
+use crate::ir::{Attr, Block, Context, FOREIGN_NAME, Loc, NewOp, Opcode, Value, key};
+use crate::text::generic_form::GenericOp;
 use crate::text::syntax::FOREIGN_PROPERTIES;
 use crate::text::syntax::segments::Division;
+use crate::text::{ParseOptions, Respell};
 
 impl Parser<'_> {
     pub(super) fn generic_op(&mut self, op: &mut Draft, name: &[u8]) -> Parsed<()> {
@@ -56,5 +61,64 @@ impl Parser<'_> {
             self.body.add_edge(op.id, target, &passed.by_ref().take(count).collect::<Values>());
         }
         Ok(())
+    }
+}
+
+/// Making ops of what another format has decoded.
+impl<'a> Parser<'a> {
+    pub(crate) fn without_text(cx: &'a Context, options: &'a ParseOptions) -> Self {
+        Self::new(cx, options, b"", 0)
+    }
+
+    pub(in crate::text) fn read_piece<T>(
+        cx: &'a Context,
+        options: &'a ParseOptions,
+        text: &'a [u8],
+        read: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let mut parser = Self { reads_ahead: true, ..Self::new(cx, options, text, 0) };
+        let value = read(&mut parser)?;
+        if parser.at_end() { Ok(value) } else { fail(parser.at, "expected no more") }
+    }
+
+    pub(in crate::text) fn read_table(cx: &'a Context, options: &'a ParseOptions, text: &'a [u8]) -> Parsed<Table> {
+        Self::read_piece(cx, options, text, Self::metadata_table)
+    }
+
+    pub(in crate::text) fn newer_version(version: i64) -> Option<Box<Diagnostic>> {
+        hints::newer_version(0, version)
+    }
+
+    pub(in crate::text) fn generic_opcode(&self, name: &[u8]) -> Parsed<Opcode> {
+        match self.cx.registry().opcode(name).or_else(|| Some(self.spellings(name).next()?.opcode)) {
+            Some(opcode) => Ok(opcode),
+            None if self.options.allow_unregistered && hints::may_be_foreign(name) => Ok(Opcode::Foreign),
+            None => Err(hints::unknown_op(self.cx.registry(), 0, name, true)),
+        }
+    }
+
+    /// Puts an op at the end of `block`. The caller gives it the draft's results and its regions, and then ends it.
+    #[inline]
+    pub(crate) fn begin_generic(&mut self, block: Block, generic: GenericOp<'_>) -> Parsed<Draft> {
+        let mut op = Draft::new(self.body.append_op(block, NewOp::new(generic.opcode)), generic.opcode, 0);
+        (op.dict, op.operands, op.results) = (generic.attrs, generic.operands, generic.results);
+        self.divide_operands(&mut op, generic.successors)?;
+        if let Some(Respell(respell)) = op.opcode.hook() {
+            respell(self, &mut op)?;
+            self.body.set_opcode(op.id, op.opcode);
+        }
+        self.body.set_operands(op.id, &op.operands);
+        Ok(op)
+    }
+
+    #[inline]
+    pub(crate) fn end_generic(&mut self, op: &mut Draft, block: Block, loc: Loc) -> Parsed<()> {
+        self.settle(op, block)?;
+        self.place(Located::Op(op.id), Trailing::Known(loc));
+        Ok(())
+    }
+
+    pub(crate) fn locate_argument(&mut self, argument: Value, loc: Loc) {
+        self.place(Located::Argument(argument), Trailing::Known(loc));
     }
 }

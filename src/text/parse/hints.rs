@@ -117,9 +117,7 @@ pub(super) fn newer_version(offset: usize, version: i64) -> Option<Box<Diagnosti
 pub(super) fn other_format(text: &[u8]) -> Option<Box<Diagnostic>> {
     let whole_file = |message: &str| Some(Box::new(Diagnostic::error(message)));
     match text {
-        [b'M', b'L', 0xEF, b'R', ..] => {
-            whole_file("this is MLIR bytecode; `mlir-opt --mlir-print-debuginfo` turns it into text")
-        }
+        [b'M', b'L', 0xEF, b'R', ..] => whole_file("this is MLIR bytecode, not text; `bytecode::read` reads it"),
         [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => {
             whole_file("this is LLVM bitcode, not dialect text; read it with --import-llvm")
         }

@@ -1,10 +1,12 @@
 //! The nodes of the module's `rt.metadata`, written straight from their table.
 
-use super::Printer;
+use rayon::prelude::*;
+
+use super::{Printer, without_aliases};
 use crate::ir::def::Enumeration;
 use crate::ir::metadata::dwarf;
 use crate::ir::metadata::{Field, Identity, Node, Rest, Slot, Table};
-use crate::ir::{Key, Loc};
+use crate::ir::{Context, Key, Loc};
 
 const SUBJECTS: [Key; 2] = [Key::new("var"), Key::new("label")];
 
@@ -108,5 +110,22 @@ impl Printer<'_> {
             arguments = dwarf::OPERATION.keyword(number as i64).map_or(0, dwarf::argument_count);
             printer.named_number(number, &dwarf::OPERATION);
         });
+    }
+}
+
+impl Table {
+    /// The value of `rt.metadata`, with no aliases.
+    pub(crate) fn text(&self, cx: &Context) -> Vec<u8> {
+        const PIECE: usize = 4096;
+        let piece = |start: usize| {
+            let nodes = (start..self.len().min(start + PIECE)).map(|index| Node(index as u32));
+            without_aliases(cx, usize::MAX, |printer| nodes.for_each(|node| printer.node(self, node)))
+        };
+        let pieces: Vec<_> = (0..self.len()).into_par_iter().step_by(PIECE).map(piece).collect();
+        std::iter::once(&b"["[..])
+            .chain(pieces.iter().map(Vec::as_slice))
+            .chain([&b"\n]"[..]])
+            .collect::<Vec<_>>()
+            .concat()
     }
 }

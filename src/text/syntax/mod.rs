@@ -9,7 +9,7 @@ use crate::ir::def::{Kind, Presence, Property};
 use crate::ir::{Attr, Context, Key, OpRef, Type, TypeData};
 
 /// The attribute that holds the properties of an op of an unknown dialect.
-pub(super) const FOREIGN_PROPERTIES: Key = Key::new("<properties>");
+pub(crate) const FOREIGN_PROPERTIES: Key = Key::new("<properties>");
 
 /// Where a name goes that MLIR cannot spell: on an op or parameter, in a location, on a block's terminator.
 pub(super) const VALUE_NAME: Key = Key::new("rt.name");
@@ -17,7 +17,7 @@ pub(super) const NAME_FIELD: Key = Key::new("name");
 pub(super) const BLOCK_NAME: Key = Key::new("rt.block_name");
 
 /// The module's attribute that holds the metadata table.
-pub(super) const METADATA: &str = "rt.metadata";
+pub(crate) const METADATA: &str = "rt.metadata";
 
 /// The types that are one word in the LLVM dialect.
 pub(super) const LLVM_WORD_TYPES: &[(&str, TypeData)] = &[
@@ -51,7 +51,7 @@ impl OpRef<'_> {
 }
 
 /// How the elements of a `dense<…>` attribute are laid out.
-pub(super) struct Elements {
+pub(crate) struct Elements {
     pub shape: Vec<u64>,
     /// The type of one number; a complex element has two.
     pub scalar: Type,
@@ -61,7 +61,7 @@ pub(super) struct Elements {
 
 impl Elements {
     /// The dimensions and the element type of a type whose shape is static.
-    pub(super) fn shape_of(cx: &Context, ty: Type) -> Option<(Vec<u64>, Type)> {
+    pub(crate) fn shape_of(cx: &Context, ty: Type) -> Option<(Vec<u64>, Type)> {
         match cx.type_data(ty) {
             TypeData::Vector { shape, element } => {
                 Some((shape.iter().map(|dimension| dimension.0).collect(), *element))
@@ -74,7 +74,7 @@ impl Elements {
     }
 
     /// `None` unless the type has a static shape and its elements are numbers.
-    pub(super) fn of(cx: &Context, ty: Type) -> Option<Self> {
+    pub(crate) fn of(cx: &Context, ty: Type) -> Option<Self> {
         let (shape, element) = Self::shape_of(cx, ty)?;
         let scalar = match *cx.type_data(element) {
             TypeData::Complex(part) => part,
@@ -83,12 +83,12 @@ impl Elements {
         Some(Self { shape, scalar, width: cx.scalar_width(scalar)?, complex: scalar != element })
     }
 
-    pub(super) fn count(&self) -> u64 {
+    pub(crate) fn count(&self) -> u64 {
         self.shape.iter().fold(1, |count, &len| len.saturating_mul(count))
     }
 
     /// The bytes of one element.
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         (self.width.div_ceil(8) as usize) << usize::from(self.complex)
     }
 }

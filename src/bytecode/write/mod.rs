@@ -1,0 +1,154 @@
+//! The writer. It encodes the ops in order, and the tables take what those refer to as they come.
+
+mod buffer;
+mod entries;
+mod forms;
+mod ops;
+mod tables;
+
+use std::io::{self, Write};
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use self::buffer::Buffer;
+use self::forms::Form;
+use self::ops::{Nesting, Numbers};
+use self::tables::{Pool, TEXT, Tables};
+use super::codes::{MAGIC, PRODUCER, has, resource, section, version};
+use crate::ir::{Attr, Body, Context, Loc, Module, Opcode, Resource, Str, Type};
+use crate::text::generic_form::METADATA;
+
+struct Writer<'a> {
+    cx: &'a Context,
+    keeps_names: bool,
+    tables: Tables,
+    type_indices: SecondaryMap<Type, Option<u32>>,
+    attr_indices: SecondaryMap<Attr, Option<u32>>,
+    loc_indices: SecondaryMap<Loc, Option<u32>>,
+    /// Of the strings that are attributes.
+    string_indices: SecondaryMap<Str, Option<u32>>,
+    /// The dictionary of a debug location, by its scope, the place where it was inlined and its other fields.
+    debug_fields: FxHashMap<(u32, Option<u32>, Attr), u64>,
+    /// By opcode, attributes and flags.
+    forms: FxHashMap<(Opcode, Attr, u32), Form>,
+    resource_names: Pool,
+    scratch: Buffer,
+    /// Why the module cannot be written.
+    problem: Option<io::Error>,
+}
+
+pub(super) fn module(module: &Module, out: &mut impl Write) -> io::Result<()> {
+    let mut writer = Writer::new(module);
+    let ops = writer.root(module);
+    if let Some(problem) = writer.problem {
+        return Err(problem);
+    }
+    let (resource_sizes, blobs) = writer.resources(module);
+    let tables = &mut writer.tables;
+    let dialects = tables.dialect_section();
+
+    let mut head = Buffer(MAGIC.to_vec());
+    head.number(version::LATEST);
+    head.0.extend(PRODUCER.bytes().chain([0]));
+    head.section(section::DIALECTS, &dialects);
+    head.section(section::STRINGS, &tables.string_section());
+    head.section(section::ENTRY_SIZES, &tables.entry_sizes());
+    head.section(section::PROPERTIES, &tables.property_section());
+    head.section(section::OPS, &ops);
+    head.section(section::RESOURCE_SIZES, &resource_sizes);
+    head.byte(section::ENTRIES);
+    head.count(tables.attrs.bytes.len() + tables.types.bytes.len());
+    let parts = [&head.0, &tables.attrs.bytes, &tables.types.bytes];
+    parts.iter().try_for_each(|part| out.write_all(part))?;
+
+    let alignment = blobs.iter().map(|blob| blob.1.alignment).fold(1, u32::max);
+    let mut start = Buffer(vec![section::RESOURCES | section::ALIGNED]);
+    start.count(blobs.iter().map(|(head, blob)| head.0.len() + blob.bytes.len()).sum());
+    start.number(alignment.into());
+    start.align(parts.iter().map(|part| part.len()).sum(), alignment);
+    out.write_all(&start.0)?;
+    blobs.iter().try_for_each(|(head, blob)| out.write_all(&head.0).and_then(|()| out.write_all(&blob.bytes)))
+}
+
+impl<'a> Writer<'a> {
+    fn new(module: &'a Module) -> Self {
+        let mut tables = Tables::default();
+        tables.dialect(Opcode::Module.dialect().as_bytes());
+        Self {
+            cx: module.context(),
+            keeps_names: module.is_imported(),
+            tables,
+            type_indices: SecondaryMap::new(),
+            attr_indices: SecondaryMap::new(),
+            loc_indices: SecondaryMap::new(),
+            string_indices: SecondaryMap::new(),
+            debug_fields: FxHashMap::default(),
+            forms: FxHashMap::default(),
+            resource_names: Pool::default(),
+            scratch: Buffer::default(),
+            problem: None,
+        }
+    }
+
+    /// A block that holds the module.
+    fn root(&mut self, module: &Module) -> Buffer {
+        let mut entries = self.indexed(module.attrs);
+        if module.metadata.len() > 0 {
+            let mut text = module.metadata.text(self.cx);
+            text.push(0);
+            entries.push((self.cx.str(METADATA), self.tables.attrs.push(&text, TEXT)));
+        }
+        let attrs = (!entries.is_empty()).then(|| self.dict(entries));
+        let form = Form { name: self.op_name(Opcode::Module.name(), true), attrs, properties: None };
+        let mut out = Buffer::default();
+        out.flagged(1, false);
+        form.write(&mut out, has::REGIONS, self.loc(module.loc));
+        out.flagged(1, true);
+        out.section(section::OPS, &self.top_level(module));
+        out
+    }
+
+    /// The module's region.
+    fn top_level(&mut self, module: &Module) -> Buffer {
+        let ops = || module.bodies.iter().flat_map(|body| body.ops(Body::TOP));
+        let values = ops().map(|op| op.results().len() as u32).sum::<u32>();
+        let (mut out, mut next) = (Buffer::of(1), 0);
+        out.number(values.into());
+        out.flagged(ops().count() as u64, false);
+        for body in &module.bodies {
+            let (mut numbers, first) = (Numbers::default(), next);
+            numbers.assign(body, Body::TOP, &mut next);
+            let nesting = if next == first { Nesting::Isolated } else { Nesting::After(values) };
+            body.ops(Body::TOP).for_each(|op| self.op(&mut out, op, &mut numbers, nesting));
+        }
+        out
+    }
+
+    fn resource(&mut self, name: Str) -> u64 {
+        self.resource_names.add(self.cx.bytes(name), ())
+    }
+
+    /// The list of the resources, and those that have bytes, each with what comes before them.
+    fn resources<'m>(&mut self, module: &'m Module) -> (Buffer, Vec<(Buffer, &'m Resource)>) {
+        let by_index: FxHashMap<_, _> = module.resources.iter().map(|it| (self.resource(it.name), it)).collect();
+        let (mut sizes, mut blobs, mut offset) = (Buffer::of(0), Vec::new(), 0);
+        sizes.number(self.tables.dialect(Opcode::Module.dialect().as_bytes()));
+        sizes.count(self.resource_names.len());
+        for (index, (name, ())) in (0..).zip(self.resource_names.iter()) {
+            let start = offset;
+            if let Some(&blob) = by_index.get(&index) {
+                let alignment = blob.alignment.max(1);
+                let mut head = Buffer::of(alignment.into());
+                head.count(blob.bytes.len());
+                head.align(offset, alignment);
+                offset += head.0.len() + blob.bytes.len();
+                blobs.push((head, blob));
+            }
+            sizes.number(self.tables.string(name));
+            sizes.count(offset - start);
+            sizes.byte(resource::BLOB);
+        }
+        (sizes, blobs)
+    }
+}

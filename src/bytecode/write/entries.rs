@@ -122,10 +122,12 @@ impl Writer<'_> {
     }
 
     fn dense_array(&mut self, element: Type, numbers: &[i64]) -> Option<u64> {
-        let (size, mut out) = (self.cx.scalar_width(element)?.div_ceil(8) as usize, Buffer::of(attr::DENSE_ARRAY));
+        let (width, mut out) = (self.cx.scalar_width(element)?, Buffer::of(attr::DENSE_ARRAY));
+        // A true `i1` may be -1 here, but MLIR takes its byte as a `bool`.
+        let (size, mask) = (width.div_ceil(8) as usize, if width == 1 { 1 } else { -1 });
         out.number(self.ty(element));
         out.count(numbers.len());
-        out.sized(&numbers.iter().flat_map(|it| it.to_le_bytes().into_iter().take(size)).collect::<Vec<_>>());
+        out.sized(&numbers.iter().flat_map(|it| (it & mask).to_le_bytes().into_iter().take(size)).collect::<Vec<_>>());
         Some(self.tables.attrs.add(&out.0, BUILTIN))
     }
 

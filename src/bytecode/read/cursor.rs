@@ -132,7 +132,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn bits(&mut self, width: u32) -> Parsed<Int> {
         Ok(match width {
             ..=8 => Int::new(width, self.byte()?.into()),
-            ..=64 => Int::new(width, self.signed()?),
+            9..=64 => Int::new(width, self.signed()?),
             _ => Int::from_words(width, &self.list::<_, Vec<_>>(|it| it.signed().map(|word| word as u64))?),
         })
     }

@@ -110,7 +110,7 @@ fn metadata<'a>(entries: &mut Entries<'a>, at: &Cursor<'_>, dict: u64) -> Parsed
 }
 
 enum Unit<'a> {
-    Encoded(Record<'a>),
+    Encoded(Box<Record<'a>>),
     Decoded(Box<Body>),
     /// The place of the body that the ops share which have values outside any function.
     Loose,
@@ -127,7 +127,7 @@ fn bodies<'a>(tables: &'a Tables<'a>, mut input: Cursor<'a>, count: u64, values:
             loose.op(&record, &mut input, Body::TOP, &mut scope)?;
             units.extend((!std::mem::replace(&mut has_loose, true)).then_some(Unit::Loose));
         } else if is_large && (record.regions == 0 || record.section.is_some()) {
-            units.push(Unit::Encoded(record));
+            units.push(Unit::Encoded(record.into()));
         } else {
             units.push(Unit::Decoded(alone.body(&record, &mut input)?.into()));
         }

@@ -22,14 +22,17 @@ pub(super) struct Scope {
     depth: usize,
 }
 
+/// An op's name, attributes and properties, each by its number, and how many successors it has.
+type Form = (u64, Option<u64>, Option<u64>, usize);
+
 /// Reads top-level ops into one body.
 pub(super) struct OpReader<'a> {
     tables: &'a Tables<'a>,
     parser: Parser<'a>,
     /// The values of all open regions. One that is used before its definition gets its type only there.
     values: Vec<Option<Value>>,
-    /// Most ops have the same name, attributes, properties and number of successors as an earlier one.
-    forms: FxHashMap<(u64, Option<u64>, Option<u64>, usize), (Opcode, Attr)>,
+    /// Most ops have the form of an earlier one.
+    forms: FxHashMap<Form, (Opcode, Attr)>,
 }
 
 impl<'a> OpReader<'a> {

@@ -51,7 +51,7 @@ impl Buffer {
         let words = bits.words();
         match bits.width() {
             ..=8 => self.byte(words[0] as u8),
-            ..=64 => self.signed(words[0] as i64),
+            9..=64 => self.signed(words[0] as i64),
             _ => {
                 let active = &words[..=words.iter().rposition(|&word| word != 0).unwrap_or(0)];
                 self.count(active.len());

@@ -54,6 +54,12 @@ fn typed_values(op: OpRef<'_>) -> SmallVec<[Typed; 6]> {
 }
 
 impl<'m> Verifier<'m> {
+    /// An op of bytecode has no offset, and its module has a source with no text.
+    fn is_from_file(&self, op: OpRef<'_>) -> bool {
+        let has_no_text = self.module.source.as_ref().is_some_and(|source| source.bytes().is_empty());
+        op.offset().is_some() || has_no_text && !self.is_imported
+    }
+
     pub(super) fn table_entry(&self, op: OpRef<'m>, def: &OpDef) -> Check {
         if op.opcode() != Opcode::Foreign {
             shape(op, def)?;
@@ -63,7 +69,7 @@ impl<'m> Verifier<'m> {
             match self.once(question, |this| this.attributes(op)) {
                 Ok(()) => {}
                 // MLIR takes any name in text, and what it takes must stay readable.
-                Err(Fault::Misspelt(message)) if op.offset().is_some() => self.warn(op_error(op, message)),
+                Err(Fault::Misspelt(message)) if self.is_from_file(op) => self.warn(op_error(op, message)),
                 Err(Fault::Misspelt(message) | Fault::Invalid(message)) => return Err(op_error(op, message)),
             }
         }

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hints::one_for_each_remedy;
-use super::needed::is_legal;
 use super::rewriter::Work;
 use super::symbols::{self, NewSymbols};
 use super::{Attempt, Config, Lower, Old, Prepare, Rewriter, Scope, Stage, Survey, casts, names, nesting};
@@ -122,7 +121,7 @@ impl Plan {
 /// The dialects of those ops that LLVM lacks.
 fn dialects_of<'a>(ops: impl Iterator<Item = OpRef<'a>>) -> Vec<&'static Dialect> {
     let mut dialects: Vec<&'static Dialect> = Vec::new();
-    for op in ops.filter(|op| !is_legal(op.opcode())) {
+    for op in ops.filter(|op| !op.opcode().is_llvm()) {
         let dialect = op.opcode().owner();
         if !dialects.iter().any(|&known| std::ptr::eq(known, dialect)) {
             dialects.push(dialect);
@@ -168,7 +167,7 @@ impl Run<'_> {
 
     /// A branch lowers the arguments of its target, which leaves those of the blocks that nothing leads to.
     fn lower_stray_args(&mut self, body: &mut Body) -> Attempt<()> {
-        let regions = body.walk().filter(|op| is_legal(op.opcode())).flat_map(OpRef::regions);
+        let regions = body.walk().filter(|op| op.opcode().is_llvm()).flat_map(OpRef::regions);
         let blocks = regions.flat_map(|&region| body.blocks(region).skip(1));
         let is_high =
             |&arg: &Value| self.scope.config.lower_type(body.value_type(arg)).ok() != Some(body.value_type(arg));
@@ -182,7 +181,7 @@ impl Run<'_> {
     }
 
     fn hook(&self, op: OpRef<'_>) -> Option<Lower> {
-        if is_legal(op.opcode()) || self.declined.contains(&op.id()) {
+        if op.opcode().is_llvm() || self.declined.contains(&op.id()) {
             return None;
         }
         let is_followed = self.plan.lowers_new_ops && op.id().0 as usize >= self.first_new;

@@ -16,6 +16,7 @@ pub(crate) mod hints;
 mod hooks;
 mod linking;
 mod names;
+#[cfg(feature = "llvm")]
 mod needed;
 mod nesting;
 mod pass;
@@ -68,7 +69,7 @@ fn lower_all(module: &mut Module, config: &Config, last: Stage) -> Result<()> {
     }
     if last == Stage::Export || !has_target_ops {
         let is_cast = |op: OpRef<'_>| op.opcode() == Opcode::UnrealizedCast;
-        refuse(module, |op| !needed::is_legal(op.opcode()) && !is_cast(op), hints::unknown_op)?;
+        refuse(module, |op| !op.opcode().is_llvm() && !is_cast(op), hints::unknown_op)?;
         refuse(module, is_cast, casts::leftover)?;
     }
     // Attributes that meant nothing on a higher op may be properties now, and nothing has checked them.
@@ -76,7 +77,7 @@ fn lower_all(module: &mut Module, config: &Config, last: Stage) -> Result<()> {
 }
 
 fn is_for_export(opcode: Opcode) -> bool {
-    !needed::is_legal(opcode) && opcode.hook::<Lower>().is_some_and(|hook| hook.0 == Stage::Export)
+    !opcode.is_llvm() && opcode.hook::<Lower>().is_some_and(|hook| hook.0 == Stage::Export)
 }
 
 /// Fails if any body has such an op, and names the first in each.

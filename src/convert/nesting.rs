@@ -3,7 +3,6 @@
 use super::Attempt;
 use super::attributes::has_meaning;
 use super::linking::{self, Member};
-use super::needed::is_legal;
 use crate::Diagnostic;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, Key, Module, OpRef, Opcode};
@@ -12,12 +11,12 @@ pub(super) const LAYOUT_SPEC: Key = Key::new("dlti.dl_spec");
 
 /// Whether an op is a symbol table that LLVM lacks.
 pub(super) fn is_module(op: OpRef<'_>) -> bool {
-    op.is(Traits::SYMBOL_TABLE) && !is_legal(op.opcode())
+    op.is(Traits::SYMBOL_TABLE) && !op.opcode().is_llvm()
 }
 
 /// Whether a top-level op is one that LLVM has only inside a function.
 pub(super) fn is_loose(op: OpRef<'_>) -> bool {
-    let is_directive = is_legal(op.opcode()) && op.operands().is_empty() && op.results().is_empty();
+    let is_directive = op.opcode().is_llvm() && op.operands().is_empty() && op.results().is_empty();
     !op.is(Traits::SYMBOL) && !is_module(op) && !is_directive && op.opcode() != Opcode::Foreign
 }
 

@@ -15,6 +15,16 @@ macro_rules! dialects {
     };
 }
 
+/// The op that stands second in the pair where `opcode` stands first, if there is one.
+macro_rules! paired_with {
+    ($opcode:ident in $($first:ident $second:ident),*) => {
+        match $opcode {
+            $(Opcode::$first => Some(Opcode::$second),)*
+            _ => None,
+        }
+    };
+}
+
 dialects! {
     pub(crate) mod builtin;
     pub mod llvm;

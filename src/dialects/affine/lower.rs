@@ -4,10 +4,9 @@ use super::key;
 use super::maps::{LOWER, UPPER, arity, map_of, position};
 use crate::convert::{Attempt, Old, Rewriter, Values};
 use crate::dialects::arith::Combiner;
+use crate::dialects::llvm::emit::without;
 use crate::dialects::memref::ops::DYNAMIC;
-use crate::ir::{
-    AffineExpr, AffineMap, AffineOp, AffineRelation, Attr, Flags, Key, NewOp, Opcode, Predicate, Type, Value,
-};
+use crate::ir::{AffineExpr, AffineMap, AffineOp, AffineRelation, Attr, Flags, NewOp, Opcode, Predicate, Type, Value};
 
 fn index(r: &mut Rewriter<'_>, number: i64) -> Value {
     r.arith_int(Type::INDEX, number)
@@ -54,10 +53,6 @@ impl Applied<'_> {
         }
         extreme
     }
-}
-
-fn without(r: &Rewriter<'_>, old: &Old, keys: &[Key]) -> Attr {
-    keys.iter().fold(old.attrs, |attrs, &key| r.cx.with_entry(attrs, key, None))
 }
 
 pub(super) fn application(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
@@ -113,7 +108,7 @@ pub(super) fn access(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {
         Opcode::AffineVectorStore => Opcode::VecStore,
         _ => Opcode::MemRefPrefetch,
     };
-    let (operands, attrs) = ([&old.operands[..first], &subscripts].concat(), without(r, old, &[key::MAP]));
+    let (operands, attrs) = ([&old.operands[..first], &subscripts].concat(), without(r.cx, old.attrs, &[key::MAP]));
     let new = r.insert(NewOp::new(opcode).operands(&operands).results(&old.result_types).attrs(attrs));
     let results = Values::from(r.read().op(new).results());
     r.replace(old, &results);
@@ -139,7 +134,7 @@ fn restructure(
 
 fn own_attrs(r: &Rewriter<'_>, old: &Old) -> Attr {
     let properties = old.opcode.def().properties.iter().map(|property| property.key);
-    without(r, old, &properties.chain([crate::ir::key::OPERAND_SEGMENT_SIZES]).collect::<Vec<_>>())
+    without(r.cx, old.attrs, &properties.chain([crate::ir::key::OPERAND_SEGMENT_SIZES]).collect::<Vec<_>>())
 }
 
 pub(super) fn counted_loop(r: &mut Rewriter<'_>, old: &Old) -> Attempt<()> {

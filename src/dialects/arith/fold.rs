@@ -17,10 +17,7 @@ pub(super) const SPECULATE: Speculate = Speculate(|op| is_always_defined(op.opco
 
 /// The op of the LLVM dialect that means the same.
 pub(crate) fn counterpart(opcode: Opcode) -> Option<Opcode> {
-    macro_rules! pairs {
-        ($($high:ident $low:ident),*) => { match opcode { $(Opcode::$high => Some(Opcode::$low),)* _ => None } };
-    }
-    pairs! {
+    paired_with! { opcode in
         ArithAddI Add, ArithSubI Sub, ArithMulI Mul, ArithDivSI SDiv, ArithDivUI UDiv, ArithRemSI SRem, ArithRemUI URem,
         ArithAndI And, ArithOrI Or, ArithXOrI Xor, ArithShLI Shl, ArithShRSI AShr, ArithShRUI LShr,
         ArithMaxSI SMax, ArithMaxUI UMax, ArithMinSI SMin, ArithMinUI UMin, ArithCmpI ICmp, ArithSelect Select,

@@ -43,10 +43,7 @@ fn verify_cast<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
 
 /// The op of arith that means the same.
 pub(super) fn counterpart(opcode: Opcode) -> Option<Opcode> {
-    macro_rules! pairs {
-        ($($own:ident $other:ident),*) => { match opcode { $(Opcode::$own => Some(Opcode::$other),)* _ => None } };
-    }
-    pairs! {
+    paired_with! { opcode in
         IndexAdd ArithAddI, IndexSub ArithSubI, IndexMul ArithMulI, IndexAnd ArithAndI, IndexOr ArithOrI,
         IndexXor ArithXOrI, IndexMaxS ArithMaxSI, IndexMaxU ArithMaxUI, IndexMinS ArithMinSI, IndexMinU ArithMinUI,
         IndexShl ArithShLI, IndexShrS ArithShRSI, IndexShrU ArithShRUI, IndexDivS ArithDivSI, IndexDivU ArithDivUI,

@@ -39,10 +39,7 @@ fn verify_shapes<'m>(verifier: &Verifier<'m>, op: OpRef<'m>) -> Check {
 
 /// The intrinsic that means the same.
 pub(super) fn counterpart(opcode: Opcode) -> Option<Opcode> {
-    macro_rules! pairs {
-        ($($own:ident $other:ident),*) => { match opcode { $(Opcode::$own => Some(Opcode::$other),)* _ => None } };
-    }
-    pairs! {
+    paired_with! { opcode in
         MathAbsF Fabs, MathCeil Ceil, MathFloor Floor, MathRound Round, MathRoundEven RoundEven, MathTrunc FTrunc,
         MathSqrt Sqrt, MathExp Exp, MathExp2 Exp2, MathLog Log, MathLog2 Log2, MathLog10 Log10, MathSin Sin,
         MathCos Cos, MathTan Tan, MathAsin Asin, MathAcos Acos, MathAtan Atan, MathSinh Sinh, MathCosh Cosh,

@@ -23,10 +23,7 @@ pub(super) const SPECULATE: Speculate = Speculate(|op| match op.opcode() {
 });
 
 fn counterpart(opcode: Opcode) -> Option<Opcode> {
-    macro_rules! pairs {
-        ($($high:ident $low:ident),*) => { match opcode { $(Opcode::$high => Some(Opcode::$low),)* _ => None } };
-    }
-    pairs! {
+    paired_with! { opcode in
         SpirvIAdd Add, SpirvISub Sub, SpirvIMul Mul, SpirvSDiv SDiv, SpirvUDiv UDiv, SpirvSRem SRem, SpirvUMod URem,
         SpirvBitwiseAnd And, SpirvBitwiseOr Or, SpirvBitwiseXor Xor, SpirvBitCount CtPop, SpirvBitReverse BitReverse,
         SpirvShiftLeftLogical Shl, SpirvShiftRightLogical LShr, SpirvShiftRightArithmetic AShr

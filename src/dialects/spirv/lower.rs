@@ -13,10 +13,7 @@ use crate::ir::{Attr, Body, Key, Opcode, Signedness, Type, TypeData, Value};
 const MODULE_SETTINGS: &[Key] = &[key::ADDRESSING_MODEL, key::MEMORY_MODEL, key::VCE_TRIPLE];
 
 fn counterpart(opcode: Opcode) -> Option<Opcode> {
-    macro_rules! pairs {
-        ($($high:ident $low:ident),*) => { match opcode { $(Opcode::$high => Some(Opcode::$low),)* _ => None } };
-    }
-    pairs! {
+    paired_with! { opcode in
         SpirvIAdd Add, SpirvISub Sub, SpirvIMul Mul, SpirvSDiv SDiv, SpirvUDiv UDiv, SpirvSRem SRem, SpirvUMod URem,
         SpirvBitwiseAnd And, SpirvBitwiseOr Or, SpirvBitwiseXor Xor, SpirvBitCount CtPop, SpirvBitReverse BitReverse
     }

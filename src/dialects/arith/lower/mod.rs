@@ -12,10 +12,7 @@ use crate::ir::{NewOp, Opcode, Type, TypeData, Value};
 
 /// The ops that LLVM has as they are.
 fn counterpart(opcode: Opcode) -> Option<Opcode> {
-    macro_rules! pairs {
-        ($($high:ident $low:ident),*) => { match opcode { $(Opcode::$high => Some(Opcode::$low),)* _ => None } };
-    }
-    pairs! {
+    paired_with! { opcode in
         ArithAddI Add, ArithSubI Sub, ArithMulI Mul, ArithDivSI SDiv, ArithDivUI UDiv, ArithRemUI URem,
         ArithAndI And, ArithOrI Or, ArithXOrI Xor, ArithShLI Shl, ArithShRSI AShr, ArithShRUI LShr,
         ArithMaxSI SMax, ArithMaxUI UMax, ArithMinSI SMin, ArithMinUI UMin, ArithCmpI ICmp, ArithSelect Select,

@@ -91,7 +91,8 @@ mod shim {
                     None => build.flag(flag),
                 };
             }
-            build.cpp(true).define("NDEBUG", None);
+            // GCC gives that warning even for code from a system header, once it is inlined.
+            build.cpp(true).define("NDEBUG", None).flag_if_supported("-Wno-maybe-uninitialized");
             Ok(build)
         }
     }

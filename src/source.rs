@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
+
 use crate::{Diagnostic, Error, Position, Result};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -17,7 +19,7 @@ pub struct Source(Arc<Contents>);
 struct Contents {
     name: String,
     /// Unset after [`Source::released`], until a message needs the text again.
-    bytes: OnceLock<Vec<u8>>,
+    bytes: OnceLock<Bytes>,
     /// The file that can be read again.
     path: Option<PathBuf>,
     /// How many lines of the file come before `bytes`.
@@ -34,22 +36,26 @@ impl Source {
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let name = path.display().to_string();
         match std::fs::read(path) {
-            Ok(bytes) => Ok(Self::of(name, bytes.into(), path.is_file().then(|| path.to_owned()), 0)),
+            Ok(bytes) => Ok(Self::of_file(path, bytes.into())),
             Err(cause) => {
-                let whole_file = Position::new(name, 0, 0);
+                let whole_file = Position::new(path.display().to_string(), 0, 0);
                 Err(Diagnostic::error(format!("cannot read the file: {cause}")).at_position(whole_file).into())
             }
         }
     }
 
-    /// A piece of a file, whose messages count lines from the start of the file.
-    pub(crate) fn part(name: String, bytes: Vec<u8>, lines_before: u32) -> Self {
-        Self::of(name, bytes.into(), None, lines_before)
+    /// A file whose contents are at hand.
+    pub(crate) fn of_file(path: &Path, bytes: Bytes) -> Self {
+        Self::of(path.display().to_string(), bytes.into(), path.is_file().then(|| path.to_owned()), 0)
     }
 
-    fn of(name: String, bytes: OnceLock<Vec<u8>>, path: Option<PathBuf>, lines_before: u32) -> Self {
+    /// A piece of a file, whose messages count lines from the start of the file.
+    pub(crate) fn part(name: String, bytes: Vec<u8>, lines_before: u32) -> Self {
+        Self::of(name, Bytes::from(bytes).into(), None, lines_before)
+    }
+
+    fn of(name: String, bytes: OnceLock<Bytes>, path: Option<PathBuf>, lines_before: u32) -> Self {
         Self(Arc::new(Contents { name, bytes, path, lines_before, line_starts: OnceLock::new() }))
     }
 
@@ -66,11 +72,20 @@ impl Source {
         &self.0.name
     }
 
+    fn contents(&self) -> &Bytes {
+        let read_again = || self.0.path.as_ref().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        self.0.bytes.get_or_init(|| read_again().into())
+    }
+
     /// The contents, without a byte-order mark.
     pub fn bytes(&self) -> &[u8] {
-        let read_again = || self.0.path.as_ref().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
-        let bytes = self.0.bytes.get_or_init(read_again);
+        let bytes = self.contents();
         bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
+    }
+
+    /// The same, for parts that outlive the source without being copied.
+    pub(crate) fn shared_bytes(&self) -> Bytes {
+        self.contents().slice_ref(self.bytes())
     }
 
     /// Whether the contents start as LLVM's bitcode does, bare or in Apple's wrapper.

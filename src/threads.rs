@@ -1,7 +1,8 @@
-//! Starts the threads that work in parallel. Where the system refuses them, the caller's own thread does the work.
+//! The threads that work in parallel. Where the system refuses them, the caller's own thread does the work.
 
 use std::error::Error;
-use std::sync::OnceLock;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::ThreadPoolBuilder;
 
@@ -22,5 +23,51 @@ pub(crate) fn start(pool: ThreadPoolBuilder) {
     if !HAS_POOL.get_or_init(|| pool.build_global().err().is_none_or(|error| error.source().is_none())) {
         // From now on this thread is the only worker of a pool, which must last as long as it does.
         std::mem::forget(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
+    }
+}
+
+/// The caches of parallel work, one for each task that runs at once. Rayon's `map_init` alone would start a new one for
+/// each run of items, and lose what the last had learnt.
+pub(crate) struct Spares<T>(Mutex<Vec<T>>);
+
+impl<T> Spares<T> {
+    pub(crate) fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An idle one, or else a new one.
+    pub(crate) fn lend(&self, new: impl FnOnce() -> T) -> Lent<'_, T> {
+        let idle = self.idle().pop();
+        Lent { value: Some(idle.unwrap_or_else(new)), owner: self }
+    }
+}
+
+/// It goes back to its [`Spares`] when it drops.
+pub(crate) struct Lent<'a, T> {
+    value: Option<T>,
+    owner: &'a Spares<T>,
+}
+
+impl<T> Deref for Lent<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.value.as_ref().expect("it has not dropped")
+    }
+}
+
+impl<T> DerefMut for Lent<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.value.as_mut().expect("it has not dropped")
+    }
+}
+
+impl<T> Drop for Lent<'_, T> {
+    fn drop(&mut self) {
+        self.owner.idle().extend(self.value.take());
     }
 }

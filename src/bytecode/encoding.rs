@@ -1,7 +1,7 @@
 //! How a dialect's attributes and its ops' properties are laid out in a file.
 
 use crate::ir::def::{Presence, Registry, Segments, Shape};
-use crate::ir::{Key, Opcode, key};
+use crate::ir::{Key, Module, Opcode, key};
 use crate::text::generic_form;
 
 /// How one parameter or property is stored.
@@ -36,6 +36,8 @@ pub(crate) struct Encodings {
     /// Ops, and those of their properties that are not stored as their definitions imply. The ones that are not
     /// attributes in MLIR come in the order of its definition.
     pub properties: &'static [PropertyRow],
+    /// Repairs a module from MLIR's writer, which gives a `distinct` attribute a new identity in each text that has it.
+    pub mend_identities: Option<fn(&mut Module)>,
 }
 
 type PropertyRow = (&'static [&'static str], &'static [(&'static str, Wire)]);
@@ -44,7 +46,7 @@ impl Encodings {
     pub(super) const NONE: Self = Self::of_properties(&[]);
 
     pub(crate) const fn of_properties(properties: &'static [PropertyRow]) -> Self {
-        Self { attributes: &[], inner_shapes: &[], properties }
+        Self { attributes: &[], inner_shapes: &[], properties, mend_identities: None }
     }
 
     pub(super) fn shape(&self, registry: &Registry, name: &str) -> Option<&'static Shape> {

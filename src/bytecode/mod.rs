@@ -25,7 +25,7 @@ pub fn is_bytecode(bytes: &[u8]) -> bool {
 /// A large file is read on rayon's threads. The result, or the first error, is the same for any number of them.
 pub fn read(source: &Source, options: &ParseOptions) -> Result<Module> {
     crate::threads::ensure();
-    let mut module = read::module(source.bytes(), options).map_err(|error| source.error([*error]))?;
+    let mut module = read::module(&source.shared_bytes(), options).map_err(|error| source.error([*error]))?;
     module.source = Some(Source::new(source.name(), []));
     module.unpack();
     Ok(module)

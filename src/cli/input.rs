@@ -22,7 +22,8 @@ pub(super) struct Input {
 
 fn read_file(path: &Path) -> Result<Source> {
     if path != "-" {
-        return Source::read(path);
+        let mapped = backend::process::map_large_file(path);
+        return mapped.map_or_else(|| Source::read(path), |bytes| Ok(Source::of_file(path, bytes)));
     }
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes).map_err(|cause| Diagnostic::error(format!("cannot read: {cause}")))?;

@@ -199,6 +199,12 @@ impl<'a> Job<'a> {
         !self.has_pieces && self.args.testing.verify_diagnostics.is_none()
     }
 
+    /// Whether a check may run in a child, beside the job.
+    #[cfg(feature = "llvm")]
+    pub(super) fn has_spare_core(&self) -> bool {
+        self.is_single() && rayon::current_num_threads() > 1
+    }
+
     /// Frees something only if more work follows.
     pub(super) fn discard<T>(&self, value: T) {
         if self.is_single() {

@@ -72,6 +72,10 @@ pub(super) mod process {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    pub(crate) fn map_large_file(_: &Path) -> Option<bytes::Bytes> {
+        None
+    }
+
     pub(crate) fn contain_crashes() {}
 
     pub(crate) fn set_crash_message(_prefix: &str, _message: &str) {}

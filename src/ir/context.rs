@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::def::Registry;
 use super::interner::Interner;
+use super::log::Log;
 use super::metadata::Store;
 use super::name::KnownKeys;
 use super::stamp::Mark;
@@ -21,7 +22,7 @@ struct Tables {
     types: Interner<TypeData>,
     attrs: Interner<AttrData>,
     /// Nearly every location is new, so looking for an equal one would only cost time.
-    locs: boxcar::Vec<LocData>,
+    locs: Log<LocData>,
     nodes: Store,
     marks: Marks,
 }
@@ -52,7 +53,7 @@ impl Context {
             strings: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
-            locs: boxcar::Vec::new(),
+            locs: Log::new(),
             nodes: Store::default(),
             marks: Marks {
                 strings: mark(1),
@@ -95,6 +96,11 @@ impl Context {
         self.0.attrs.values()
     }
 
+    /// In no fixed order.
+    pub(crate) fn all_types(&self) -> impl Iterator<Item = &TypeData> {
+        self.0.types.values()
+    }
+
     /// Interns a string, which need not be UTF-8.
     pub fn str(&self, bytes: impl AsRef<[u8]>) -> Str {
         Str(self.0.marks.strings.handle(self.0.strings.intern::<_, [u8]>(bytes.as_ref(), Box::from)))
@@ -134,12 +140,12 @@ impl Context {
 
     /// Adds a location. A fused one must come from [`Context::fused_loc`].
     pub(crate) fn loc(&self, data: LocData) -> Loc {
-        Loc(self.0.marks.locs.handle(self.0.locs.push(data) as u32))
+        Loc(self.0.marks.locs.handle(self.0.locs.push(data)))
     }
 
     #[inline]
     pub(crate) fn loc_data(&self, loc: Loc) -> &LocData {
-        &self.0.locs[self.0.marks.locs.index(loc.0, "location") as usize]
+        self.0.locs.get(self.0.marks.locs.index(loc.0, "location"))
     }
 }
 

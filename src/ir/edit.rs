@@ -3,7 +3,7 @@
 use cranelift_entity::EntityList;
 
 use super::body::{BlockData, EdgeData, RegionData, ValueData};
-use super::op::{NO_OFFSET, OpData, Results, Slots};
+use super::op::{IN_BINARY_FILE, NO_OFFSET, OpData, Results, Slots};
 use super::{Attr, AttrName, Block, Body, Definition, Edge, Flags, Loc, Op, Opcode, Region, Str, Type, Value};
 
 /// The parts of an op that is about to be made.
@@ -61,6 +61,11 @@ impl<'a> NewOp<'a> {
     #[inline]
     pub(crate) fn offset(self, offset: Option<u32>) -> Self {
         Self { offset: offset.unwrap_or(NO_OFFSET), ..self }
+    }
+
+    /// Marks it as read from a file that has no text to point at.
+    pub(crate) fn in_binary_file(self) -> Self {
+        Self { offset: IN_BINARY_FILE, ..self }
     }
 }
 

@@ -8,14 +8,18 @@ use std::sync::{Mutex, PoisonError};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::log::Apart;
+
 const SHARDS: usize = 32;
 const RECENT: usize = 1 << 12;
+
+/// Each entry is an index and the low half of its value's hash, so that a table grows without reading values.
+type Shard = HashTable<(u32, u32)>;
 
 /// Indices depend on which thread comes first, so no output may depend on their order.
 pub(super) struct Interner<T> {
     values: boxcar::Vec<T>,
-    /// Each entry is an index and the low half of its value's hash, so that a table grows without reading values.
-    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
+    shards: [Apart<Mutex<Shard>>; SHARDS],
     /// Some of the same entries, each as `hash << 32 | index`, so that a common value is found with no lock.
     recent: Box<[AtomicU64]>,
 }
@@ -27,7 +31,7 @@ fn spread(hash: u32) -> u64 {
 impl<T> Interner<T> {
     pub(super) fn new() -> Self {
         let recent = (0..RECENT).map(|_| AtomicU64::new(0)).collect();
-        Self { values: boxcar::Vec::new(), shards: std::array::from_fn(|_| Mutex::default()), recent }
+        Self { values: boxcar::Vec::new(), shards: Default::default(), recent }
     }
 
     #[inline]
@@ -56,7 +60,7 @@ impl<T> Interner<T> {
         if same(&(recent as u32, (recent >> 32) as u32)) {
             return recent as u32;
         }
-        let mut table = self.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut table = self.shards[shard].0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&(index, _)) = table.find(spread(low), same) {
             slot.store(u64::from(low) << 32 | u64::from(index), Ordering::Release);
             return index;

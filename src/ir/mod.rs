@@ -29,6 +29,7 @@ mod layout;
 pub(crate) mod limits;
 mod location;
 mod location_search;
+mod log;
 pub mod metadata;
 mod module;
 mod name;

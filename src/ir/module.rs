@@ -16,7 +16,7 @@ pub(crate) const FORMAT_VERSION: i64 = 2;
 pub(crate) struct Resource {
     pub name: Str,
     pub alignment: u32,
-    pub bytes: Vec<u8>,
+    pub bytes: bytes::Bytes,
 }
 
 /// A translation unit: functions, globals and the metadata that they share.
@@ -116,6 +116,12 @@ impl Module {
     pub fn symbol(&self, name: impl AsRef<[u8]>) -> Option<&Body> {
         let name = self.cx.str(name);
         self.bodies.iter().find(|body| body.root().symbol_name() == Some(name))
+    }
+
+    /// The bytes of each resource, by its name. Of two with one name, the first counts.
+    #[cfg(feature = "llvm")]
+    pub(crate) fn resources_by_name(&self) -> rustc_hash::FxHashMap<Str, &[u8]> {
+        self.resources.iter().rev().map(|resource| (resource.name, &*resource.bytes)).collect()
     }
 
     /// Whether the module came from LLVM IR, so that export must add nothing to it.

@@ -60,6 +60,8 @@ impl Results {
 
 /// The `offset` of an op that was not parsed from text.
 pub(super) const NO_OFFSET: u32 = u32::MAX;
+/// In place of an offset, for an op that was read from a file with no text.
+pub(super) const IN_BINARY_FILE: u32 = u32::MAX - 1;
 
 #[derive(Clone)]
 pub(super) struct OpData {
@@ -223,7 +225,12 @@ impl<'a> OpRef<'a> {
 
     /// Where its name stands in the text that it was parsed from.
     pub(crate) fn offset(self) -> Option<u32> {
-        (self.data.offset != NO_OFFSET).then_some(self.data.offset)
+        (self.data.offset < IN_BINARY_FILE).then_some(self.data.offset)
+    }
+
+    /// Whether it was read from text or bytecode, and not built by a program.
+    pub(crate) fn is_from_file(self) -> bool {
+        self.data.offset != NO_OFFSET
     }
 
     /// The dictionary of all its attributes.

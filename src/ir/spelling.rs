@@ -24,7 +24,7 @@ impl Context {
 
     /// A message about an entry of `attrs` that was meant to be a property of the op, and as it is would have no effect.
     pub(crate) fn misspelt_property(&self, opcode: Opcode, attrs: Attr) -> Option<String> {
-        let def = opcode.def();
+        let def = Some(opcode.def()).filter(|def| !def.properties.is_empty())?;
         for &(name, _) in self.entries(attrs) {
             if self.bytes(name).contains(&b'.') || def.property(self.bytes(name)).is_some() {
                 continue;

@@ -13,8 +13,8 @@ mod tables;
 
 pub(crate) use export::export_unverified;
 pub use export::{ExportOptions, Exported, export};
-pub(crate) use import::import_unverified;
 pub use import::{ImportOptions, Imported, import, import_with};
+pub(crate) use import::{Reading, import_unverified};
 pub use inkwell;
 pub use native::{
     Arguments, CodeModel, CompileOptions, Compiled, ExceptionModel, FloatAbi, Format, FpContract, FramePointer,

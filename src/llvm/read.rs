@@ -6,6 +6,7 @@ use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
 use super::native::bytes::{Sink, Text, collect};
 use super::native::{Linker, Session};
+use super::{ImportOptions, Imported, Reading, sys};
 use crate::{Diagnostic, Error, Result, Source, ir};
 
 /// How many lines of the verifier's report a message quotes.
@@ -59,7 +60,7 @@ pub fn read(source: &Source) -> Result<ir::Module> {
                 linker.add(read_module(position)?, source.name())?;
             }
         }
-        Ok(import_named(&module, source.name(), &super::ImportOptions::default())?.module)
+        Ok(import_named(&module, Reading::Done, source.name(), &ImportOptions::default())?.module)
     })
 }
 
@@ -69,10 +70,15 @@ pub(super) fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Imports a module so that messages name its file. The caller verifies it.
-pub(crate) fn import_named(module: &Module<'_>, file: &str, options: &super::ImportOptions) -> Result<super::Imported> {
+pub(crate) fn import_named(
+    module: &Module<'_>,
+    reading: Reading,
+    file: &str,
+    options: &ImportOptions,
+) -> Result<Imported> {
     let name = Source::new(file, []);
     let mut imported =
-        super::import_unverified(module, options).map_err(|error| name.error(error.into_diagnostics()))?;
+        super::import_unverified(module, reading, options).map_err(|error| name.error(error.into_diagnostics()))?;
     imported.warnings = imported.warnings.into_iter().map(|warning| name.locate(warning)).collect();
     imported.module.source = Some(name);
     Ok(imported)
@@ -93,7 +99,7 @@ pub(crate) struct Request<'a> {
     pub forced_triple: &'a str,
     /// Or else from this one. With none, they are LLVM's defaults.
     pub fallback_triple: &'a str,
-    /// Leaves the functions in the source until they are linked. The module must not outlive the source then.
+    /// Leaves the functions in the source until they are needed. The module must not outlive the source then.
     pub is_lazy: bool,
 }
 
@@ -132,14 +138,23 @@ fn parse_text(source: &Source, context: &Context, request: &Request<'_>) -> Resu
 
 fn parse_bitcode(source: &Source, context: &Context, request: &Request<'_>) -> Result<LLVMModuleRef, Diagnostic> {
     let (name, bytes) = (source.name().into(), source.bytes().into());
-    // SAFETY: the shim only reads the bytes.
-    let ((), producer) = collect(|out| unsafe { rt_bitcode_producer(bytes, out) });
-    refuse_newer(&producer)?;
+    refuse_newer(&producer(source))?;
     let Request { position, is_lazy, .. } = *request;
     // SAFETY: the context is alive. Only a lazy module refers to the bytes, and its caller keeps those.
     let (module, message) =
         collect(|error| unsafe { rt_read_bitcode(context.raw(), name, bytes, position, is_lazy, error) });
     if module.is_null() { Err(Diagnostic::error(format!("cannot read the bitcode: {message}"))) } else { Ok(module) }
+}
+
+/// What wrote a bitcode file, such as `LLVM22.1.8`.
+fn producer(source: &Source) -> String {
+    // SAFETY: the shim only reads the bytes.
+    collect(|out| unsafe { rt_bitcode_producer(source.bytes().into(), out) }).1
+}
+
+/// Whether the source is bitcode of this LLVM's major release, which as a rule needs no upgrade.
+pub(crate) fn is_current_bitcode(source: &Source) -> bool {
+    source.is_bitcode() && producer(source).starts_with(&format!("LLVM{}.", inkwell::support::get_llvm_version().0))
 }
 
 /// LLVM's reader skips records that it does not know, so a newer file might lose things without a word.
@@ -168,6 +183,12 @@ pub(crate) fn verify(module: &Module<'_>) -> Result<(), String> {
         lines.extend(place.as_deref());
         lines.join("\n")
     })
+}
+
+/// Verifies a lazy module with one function in memory at a time, which leaves it of no further use. If this is false,
+/// only [`verify`] on the whole module can tell. It silences LLVM's standard error for good, so it is for a child process.
+pub(crate) fn is_surely_valid(module: &Module<'_>) -> bool {
+    sys::Module::of(module).verify_lazily()
 }
 
 /// The error for an input that the verifier refused. The verifier knows no places, but it quotes instructions and

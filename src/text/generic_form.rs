@@ -9,7 +9,9 @@ use super::{ParseOptions, Parsed, Parser, Pending, Types, Values};
 use crate::Diagnostic;
 use crate::ir::def::{Segments, Traits};
 use crate::ir::metadata::Table;
-use crate::ir::{Attr, AttrData, Block, Body, Context, Entries, Flags, Key, Loc, OpRef, Opcode, Str, Type, Value, key};
+use crate::ir::{
+    Attr, AttrData, AttrName, Block, Body, Context, Entries, Flags, Key, Loc, OpRef, Opcode, Str, Type, Value, key,
+};
 
 /// An op without its regions, and with its attributes and properties in one dictionary.
 pub(crate) struct GenericOp<'a> {
@@ -93,7 +95,7 @@ pub(crate) fn attributes(op: OpRef<'_>, attrs: Attr) -> Attr {
         let defaults = opcode.def().properties.iter().map(|property| (property.key, default_value(cx, property)));
         let flags = Group::of(opcode).map(|group| (group.property(opcode), group.attr(cx, opcode, Flags::empty())));
         for (name, value) in defaults.chain(flags) {
-            let name = cx.str(name.name());
+            let name = name.interned(cx);
             if entries.iter().all(|entry| entry.0 != name) {
                 entries.extend(value.map(|value| (name, value)));
             }

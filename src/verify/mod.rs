@@ -32,6 +32,7 @@ use self::types::Classes;
 pub(crate) use self::types::TargetUse;
 use self::walk::Frame;
 use crate::ir::{Attr, Body, Context, Loc, Module, OpRef, Opcode, Type};
+use crate::threads::Spares;
 #[doc(inline)]
 pub use crate::{__ensure as ensure, __ensure_plain as ensure_plain, __fail as fail, __require as require};
 use crate::{Diagnostic, Result, Severity};
@@ -50,7 +51,9 @@ pub fn verify(module: &Module) -> Result<Vec<Diagnostic>> {
     let new = || Verifier::new(module, &symbols);
     let mut found: Vec<_> = new().module().err().into_iter().collect();
     if is_large(module) {
-        found.par_extend(module.bodies.par_iter().map_init(new, Verifier::body).flatten_iter());
+        let verifiers = Spares::new();
+        let bodies = module.bodies.par_iter().map_init(|| verifiers.lend(new), |verifier, body| verifier.body(body));
+        found.par_extend(bodies.flatten_iter());
     } else {
         let mut verifier = new();
         found.extend(module.bodies.iter().flat_map(|body| verifier.body(body)));

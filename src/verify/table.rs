@@ -1,6 +1,7 @@
 //! The rules that an op's table entry states: its regions, successors, properties and signature.
 
 use std::any::Any;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -27,39 +28,21 @@ struct Typed {
 #[inline]
 fn typed_values(op: OpRef<'_>) -> SmallVec<[Typed; 6]> {
     let (signature, mut all) = (op.opcode().signature(), SmallVec::new());
-    let mut add = |noun, values: &[Value], group: &'static Group, range: std::ops::Range<usize>| {
-        all.extend(range.map(|index| Typed {
-            noun,
-            index,
-            ty: op.body().value_type(values[index]),
-            term: &group.term,
-        }));
-    };
-    let is_plain = |groups: &[Group]| groups.iter().rev().skip(1).all(|group| group.repeat == Repeat::Once);
-    for (noun, values, groups) in
-        [("operand", op.operands(), &signature.operands), ("result", op.results(), &signature.results)]
-    {
-        for (position, group) in groups.iter().enumerate() {
-            let range = match noun {
-                _ if is_plain(groups) => {
-                    position..if position + 1 == groups.len() { values.len() } else { position + 1 }
-                }
-                "operand" => op.operand_range(position),
-                _ => op.result_ranges().nth(position).unwrap_or_default(),
-            };
-            add(noun, values, group, range);
+    let mut add = |noun, values: &[Value], groups: &'static [Group], range_of: &dyn Fn(usize) -> Range<usize>| {
+        let is_plain = groups.iter().rev().skip(1).all(|group| group.repeat == Repeat::Once);
+        for (position, Group { term, .. }) in groups.iter().enumerate() {
+            let plain_end = if position + 1 == groups.len() { values.len() } else { position + 1 };
+            for index in if is_plain { position..plain_end } else { range_of(position) } {
+                all.push(Typed { noun, index, ty: op.body().value_type(values[index]), term });
+            }
         }
-    }
+    };
+    add("operand", op.operands(), &signature.operands, &|position| op.operand_range(position));
+    add("result", op.results(), &signature.results, &|position| op.result_ranges().nth(position).unwrap_or_default());
     all
 }
 
 impl<'m> Verifier<'m> {
-    /// An op of bytecode has no offset, and its module has a source with no text.
-    fn is_from_file(&self, op: OpRef<'_>) -> bool {
-        let has_no_text = self.module.source.as_ref().is_some_and(|source| source.bytes().is_empty());
-        op.offset().is_some() || has_no_text && !self.is_imported
-    }
-
     pub(super) fn table_entry(&self, op: OpRef<'m>, def: &OpDef) -> Check {
         if op.opcode() != Opcode::Foreign {
             shape(op, def)?;
@@ -69,7 +52,7 @@ impl<'m> Verifier<'m> {
             match self.once(question, |this| this.attributes(op)) {
                 Ok(()) => {}
                 // MLIR takes any name in text, and what it takes must stay readable.
-                Err(Fault::Misspelt(message)) if self.is_from_file(op) => self.warn(op_error(op, message)),
+                Err(Fault::Misspelt(message)) if op.is_from_file() => self.warn(op_error(op, message)),
                 Err(Fault::Misspelt(message) | Fault::Invalid(message)) => return Err(op_error(op, message)),
             }
         }

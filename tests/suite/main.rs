@@ -14,6 +14,8 @@ mod embedding;
 mod examples;
 #[cfg(feature = "llvm")]
 mod jit;
+#[cfg(feature = "llvm")]
+mod large;
 mod layers;
 #[cfg(feature = "llvm")]
 mod lowering;

@@ -20,6 +20,7 @@ impl<'a> Entries<'a> {
             attr::FILE_RANGE => self.file_range(input)?,
             attr::NAME => LocData::Name(self.string_attr(input)?, self.loc(input)?),
             attr::CALL_SITE => LocData::CallSite { callee: self.loc(input)?, caller: self.loc(input)? },
+            attr::FUSED_WITH_METADATA if let Some(loc) = self.debug_loc(input) => return Ok(Decoded::Loc(loc)),
             code @ (attr::FUSED | attr::FUSED_WITH_METADATA) => {
                 let parts: SmallVec<[Loc; 2]> = input.list(|input| self.loc(input))?;
                 let metadata = (code == attr::FUSED_WITH_METADATA).then(|| self.attr(input)).transpose()?;

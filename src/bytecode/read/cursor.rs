@@ -23,6 +23,11 @@ impl<'a> Cursor<'a> {
         Self { rest: file, end: file.len() }
     }
 
+    #[inline]
+    pub(super) fn within(file: &'a [u8], range: std::ops::Range<usize>) -> Self {
+        Self { end: range.end, rest: &file[range] }
+    }
+
     pub(super) fn offset(&self) -> usize {
         self.end - self.rest.len()
     }

@@ -1,9 +1,16 @@
 //! Decodes the tables of types and attributes, each entry after those that it refers to.
+//!
+//! Most attributes are the location of one op, so each waits for the thread that first needs it.
 
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, error};
-use super::sections::{Entry, File};
+use super::debug::Fields;
+use super::sections::{Entry, File, Place};
+use crate::bytecode::codes::attr;
 use crate::ir::{Attr, AttrData, Context, Loc, Str, Type, TypeData, limits};
 use crate::text::generic_form::{self, Pieces};
 use crate::text::{ParseOptions, Parsed, shown, with_stack};
@@ -37,107 +44,140 @@ impl Decoded {
 #[derive(Clone, Copy, Default)]
 struct Extent {
     depth: u32,
-    bytes: u64,
+    bytes: u32,
 }
 
-#[derive(Clone, Copy)]
-enum State<T> {
-    Encoded,
-    Open,
-    Done(T, Extent),
+type Table<T> = Vec<OnceLock<(T, Extent)>>;
+
+/// It also says whether LLVM too refers to the entry by name or number, so that nothing spells it out twice.
+type Decode<'a, T> = fn(&mut Entries<'a>, Entry<'a>) -> Parsed<(T, bool)>;
+
+/// What the threads have decoded so far.
+pub(super) struct Tables<'a> {
+    cx: &'a Context,
+    options: &'a ParseOptions,
+    file: &'a File<'a>,
+    attrs: Table<Decoded>,
+    types: Table<Type>,
+    strings: Vec<OnceLock<Str>>,
+    /// How many more bytes of text may be written to be read again.
+    room: AtomicUsize,
 }
 
+impl<'a> Tables<'a> {
+    pub(super) fn new(cx: &'a Context, options: &'a ParseOptions, file: &'a File<'a>) -> Self {
+        Self {
+            cx,
+            options,
+            file,
+            attrs: vec![OnceLock::new(); file.attrs.len()],
+            types: vec![OnceLock::new(); file.types.len()],
+            strings: vec![OnceLock::new(); file.strings.len()],
+            room: AtomicUsize::new(expansion_limit(file) as usize),
+        }
+    }
+
+    /// Leaves out an attribute that is read in another way.
+    pub(super) fn skip(&self, index: usize) {
+        _ = self.attrs[index].set((Decoded::Attr(Attr::UNIT), Extent::default()));
+    }
+}
+
+fn expansion_limit(file: &File<'_>) -> u32 {
+    limits::ALIAS_TEXT.max(file.bytes.len() as u64 * 64).min((u32::MAX - 1).into()) as u32
+}
+
+/// One thread's decoder.
 pub(super) struct Entries<'a> {
     pub cx: &'a Context,
+    pub options: &'a ParseOptions,
     pub file: &'a File<'a>,
     pub pieces: Pieces<'a>,
-    attrs: Vec<State<Decoded>>,
-    types: Vec<State<Type>>,
-    strings: Vec<Option<Str>>,
+    /// By the index of their dictionary.
+    pub debug_fields: FxHashMap<u64, Option<Fields>>,
+    tables: &'a Tables<'a>,
+    /// The offsets of the entries that are being decoded.
+    open: FxHashSet<usize>,
     /// That of the parts of the open entry so far.
     extent: Extent,
     /// How many `distinct` attributes have been given a number.
     identities: u64,
-    /// How many more bytes of text may be written to be read again.
-    room: usize,
+    /// Whether any of those was in a text.
+    pub has_split_identities: bool,
 }
 
 impl<'a> Entries<'a> {
-    pub(super) fn new(cx: &'a Context, options: &'a ParseOptions, file: &'a File<'a>) -> Self {
+    pub(super) fn new(tables: &'a Tables<'a>) -> Self {
+        let &Tables { cx, options, file, .. } = tables;
+        let (debug_fields, open, extent, identities, has_split_identities) = Default::default();
         Self {
             cx,
+            options,
             file,
             pieces: Pieces::new(cx, options),
-            attrs: vec![State::Encoded; file.attrs.len()],
-            types: vec![State::Encoded; file.types.len()],
-            strings: vec![None; file.strings.len()],
-            extent: Extent::default(),
-            identities: 0,
-            room: Self::expansion_limit(file) as usize,
+            debug_fields,
+            tables,
+            open,
+            extent,
+            identities,
+            has_split_identities,
         }
     }
 
-    fn expansion_limit(file: &File<'_>) -> u64 {
-        limits::ALIAS_TEXT.max(file.len as u64 * 64)
-    }
-
-    pub(super) fn all(&mut self) -> Parsed<(Vec<Decoded>, Vec<Type>)> {
+    /// Decodes all that may number a `distinct` attribute, so that no other thread has to.
+    pub(super) fn number_identities(&mut self) -> Parsed<()> {
         let (file, start) = (self.file, Cursor::default());
-        let types = (0..file.types.len()).map(|index| self.type_at(&start, index as u64)).collect::<Parsed<_>>()?;
-        let attrs = (0..file.attrs.len()).map(|index| self.decoded_at(&start, index as u64)).collect::<Parsed<_>>()?;
-        Ok((attrs, types))
-    }
-
-    /// Leaves out an attribute that is read in another way.
-    pub(super) fn skip(&mut self, index: usize) {
-        self.attrs[index] = State::Done(Decoded::Attr(Attr::UNIT), Extent::default());
-    }
-
-    pub(super) fn decoded_at(&mut self, from: &Cursor<'_>, index: u64) -> Parsed<Decoded> {
-        let entry = *from.look_up(&self.file.attrs, index, "attribute")?;
-        self.resolve(entry, |it| &mut it.attrs[index as usize], Self::decode_attr)
-    }
-
-    fn type_at(&mut self, from: &Cursor<'_>, index: u64) -> Parsed<Type> {
-        let entry = *from.look_up(&self.file.types, index, "type")?;
-        self.resolve(entry, |it| &mut it.types[index as usize], Self::decode_type)
-    }
-
-    /// `decode` also says whether LLVM too refers to the entry by name or number, so that nothing spells it out twice.
-    fn resolve<T: Copy>(
-        &mut self,
-        entry: Entry<'a>,
-        state: impl Fn(&mut Self) -> &mut State<T>,
-        decode: fn(&mut Self, Entry<'a>) -> Parsed<(T, bool)>,
-    ) -> Parsed<T> {
-        let (value, extent) = match *state(self) {
-            State::Done(value, extent) => (value, extent),
-            State::Open => return entry.data.fail("a type or an attribute contains itself"),
-            State::Encoded => {
-                *state(self) = State::Open;
-                let own = Extent { depth: 0, bytes: entry.data.rest().len() as u64 };
-                let outer = std::mem::replace(&mut self.extent, own);
-                let (value, is_shared) = with_stack(|| decode(self, entry))?;
-                self.check_extent(&entry.data)?;
-                let extent = std::mem::replace(&mut self.extent, outer);
-                let extent = if is_shared { Extent::default() } else { extent };
-                *state(self) = State::Done(value, extent);
-                (value, extent)
+        (0..file.types.len()).try_for_each(|index| self.type_at(&start, index as u64).map(drop))?;
+        for (index, &place) in (0..).zip(&file.attrs) {
+            if file.entry(place).is_text || file.builtin(index, attr::DISTINCT).is_some() {
+                self.decoded_at(&start, index)?;
             }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn decoded_at(&mut self, from: &Cursor<'_>, index: u64) -> Parsed<Decoded> {
+        let slot = from.look_up(&self.tables.attrs, index, "attribute")?;
+        self.resolve(slot, &self.file.attrs[index as usize], Self::decode_attr)
+    }
+
+    #[inline]
+    pub(super) fn type_at(&mut self, from: &Cursor<'_>, index: u64) -> Parsed<Type> {
+        let slot = from.look_up(&self.tables.types, index, "type")?;
+        self.resolve(slot, &self.file.types[index as usize], Self::decode_type)
+    }
+
+    #[inline]
+    fn resolve<T: Copy>(&mut self, slot: &OnceLock<(T, Extent)>, place: &Place, decode: Decode<'a, T>) -> Parsed<T> {
+        let &(value, extent) = match slot.get() {
+            Some(known) => known,
+            // If two threads decode an entry at once, both take the first one's.
+            None => self.measured(self.file.entry(*place), decode).map(|new| slot.get_or_init(|| new))?,
         };
         self.extent.depth = self.extent.depth.max(extent.depth + 1);
         self.extent.bytes = self.extent.bytes.saturating_add(extent.bytes);
         Ok(value)
     }
 
-    fn check_extent(&self, at: &Cursor<'_>) -> Parsed<()> {
+    fn measured<T>(&mut self, entry: Entry<'a>, decode: Decode<'a, T>) -> Parsed<(T, Extent)> {
+        if !self.open.insert(entry.data.offset()) {
+            return entry.data.fail("a type or an attribute contains itself");
+        }
+        let outer = std::mem::replace(&mut self.extent, Extent { depth: 0, bytes: entry.data.rest().len() as u32 });
+        let decoded = with_stack(|| decode(self, entry));
+        let extent = std::mem::replace(&mut self.extent, outer);
+        self.open.remove(&entry.data.offset());
+        let (value, is_shared) = decoded?;
         // Text does not count the leaves, which here are entries too.
         const LEAVES: usize = 3;
-        let limit = Self::expansion_limit(self.file);
-        match self.extent {
-            Extent { depth, .. } if depth as usize > limits::NESTING + LEAVES => Err(too_deep(at)),
-            Extent { bytes, .. } if bytes > limit => at.fail(format!("this expands past the limit of {limit} bytes")),
-            _ => Ok(()),
+        let limit = expansion_limit(self.file);
+        match extent {
+            Extent { depth, .. } if depth as usize > limits::NESTING + LEAVES => Err(too_deep(&entry.data)),
+            Extent { bytes, .. } if bytes > limit => {
+                entry.data.fail(format!("this expands past the limit of {limit} bytes"))
+            }
+            _ => Ok((value, if is_shared { Extent::default() } else { extent })),
         }
     }
 
@@ -179,6 +219,7 @@ impl<'a> Entries<'a> {
         };
         let renumbered =
             (!self.file.is_ours && memchr::memmem::find(text, DISTINCT).is_some()).then(|| self.renumber(text));
+        self.has_split_identities |= renumbered.is_some();
         read(&mut self.pieces, renumbered.as_deref().unwrap_or(text)).map_err(|found| error(start, found.message))
     }
 
@@ -217,19 +258,22 @@ impl<'a> Entries<'a> {
     }
 
     pub(super) fn spell(&mut self, at: &Cursor<'_>, attr: Attr) -> Parsed<Vec<u8>> {
-        let text = generic_form::spelt_out(self.cx, attr, self.room);
+        let text = generic_form::spelt_out(self.cx, attr, self.tables.room.load(Ordering::Relaxed));
         let text = text.ok_or_else(|| self.too_large(at))?;
-        self.room -= text.len();
+        self.spend(at, text.len())?;
         Ok(text)
     }
 
     pub(super) fn spend(&mut self, at: &Cursor<'_>, bytes: usize) -> Parsed<()> {
-        self.room = self.room.checked_sub(bytes).ok_or_else(|| self.too_large(at))?;
-        Ok(())
+        if bytes == 0 {
+            return Ok(());
+        }
+        let left = self.tables.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |room| room.checked_sub(bytes));
+        left.map(drop).map_err(|_| self.too_large(at))
     }
 
     fn too_large(&self, at: &Cursor<'_>) -> Box<crate::Diagnostic> {
-        error(at.offset(), format!("the file expands past the limit of {} bytes", Self::expansion_limit(self.file)))
+        error(at.offset(), format!("the file expands past the limit of {} bytes", expansion_limit(self.file)))
     }
 
     pub(super) fn ty(&mut self, input: &mut Cursor<'a>) -> Parsed<Type> {
@@ -260,8 +304,8 @@ impl<'a> Entries<'a> {
     pub(super) fn string(&mut self, input: &mut Cursor<'a>) -> Parsed<Str> {
         let index = input.number()?;
         let bytes = *input.look_up(&self.file.strings, index, "string")?;
-        self.extent.bytes = self.extent.bytes.saturating_add(bytes.len() as u64);
-        Ok(*self.strings[index as usize].get_or_insert_with(|| self.cx.str(bytes)))
+        self.extent.bytes = self.extent.bytes.saturating_add(bytes.len() as u32);
+        Ok(*self.tables.strings[index as usize].get_or_init(|| self.cx.str(bytes)))
     }
 }
 

@@ -1,32 +1,37 @@
-//! The reader. It decodes the tables first, and then the top-level ops in parallel.
+//! The reader. It decodes the top-level ops in parallel, and the entries of the tables as those need them.
 
 mod attributes;
 mod cursor;
+mod debug;
 mod dialects;
 mod elements;
 mod entries;
 mod ops;
+mod records;
 mod sections;
-mod tables;
 mod types;
 
+use bytes::Bytes;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use self::cursor::Cursor;
-use self::entries::Entries;
+use self::entries::{Entries, Tables};
 use self::ops::OpReader;
-use self::sections::File;
-use self::tables::{Record, Tables};
+use self::records::Record;
+use self::sections::{Entry, File};
+use super::Encodings;
 use super::codes::attr;
 use crate::ir::metadata::Table;
-use crate::ir::{Body, Module, Opcode, key};
+use crate::ir::{Body, Context, Module, Opcode, TypeData, key};
 use crate::text::generic_form::{self, METADATA};
-use crate::text::{ParseOptions, Parsed};
+use crate::text::{ParseOptions, Parsed, shown};
+use crate::threads::Spares;
 
 /// From this many bytes of ops on, a file is worth the threads.
 const LARGE: usize = 1 << 16;
 
-pub(super) fn module(bytes: &[u8], options: &ParseOptions) -> Parsed<Module> {
+pub(super) fn module(bytes: &Bytes, options: &ParseOptions) -> Parsed<Module> {
     if u32::try_from(bytes.len()).is_err() {
         return Err(crate::Diagnostic::error("MLIR bytecode is limited to 4 GiB").into());
     }
@@ -38,19 +43,27 @@ pub(super) fn module(bytes: &[u8], options: &ParseOptions) -> Parsed<Module> {
     let (file, mut input) = (&file, file.ops);
     let mut count = block_without_arguments(&mut input)?;
     let root = root_module(file, &mut input, count)?;
-    let mut entries = Entries::new(cx, options, file);
-    if let Some(dict) = root.as_ref().and_then(|root| root.attrs)
-        && let Some(table) = metadata(&mut entries, &input, dict)?
-    {
-        module.set_metadata(table);
+    let tables = Tables::new(cx, options, file);
+    let mut entries = Entries::new(&tables);
+    let nodes = root.as_ref().and_then(|root| root.attrs).map(|dict| find_metadata(&mut entries, dict));
+    let nodes = nodes.transpose()?.flatten();
+    if let Some((index, Entry { is_text: true, .. })) = nodes {
+        tables.skip(index as usize);
     }
-    let (attrs, types) = entries.all()?;
-    let tables = Tables { cx, options, file, attrs, types };
+    entries.number_identities()?;
+    if let Some((index, entry)) = nodes {
+        module.set_metadata(metadata(&mut entries, &tables, index, entry)?);
+    }
 
     let mut values = 0;
     if let Some(root) = root {
-        module.attrs = cx.with_entry(tables.form(&root)?.1, METADATA, None);
-        module.loc = tables.loc(&root.start, root.loc)?;
+        let attrs = entries.form(&root)?.1;
+        // The whole dictionary may be one text.
+        if let Some(rows) = cx.entry(attrs, METADATA).filter(|_| nodes.is_none()) {
+            module.set_metadata(entries.respell(&root.start, rows, |pieces, text| pieces.table(text))?);
+        }
+        module.attrs = cx.with_entry(attrs, METADATA, None);
+        module.loc = entries.loc_at(&root.start, root.loc)?;
         let version = module.attr(key::RT_IMPORTED).and_then(|version| cx.as_i64(version));
         if let Some(error) = version.and_then(generic_form::newer_version) {
             return root.start.fail(error.message);
@@ -61,8 +74,24 @@ pub(super) fn module(bytes: &[u8], options: &ParseOptions) -> Parsed<Module> {
         }
         (values, count) = (input.count()?, block_without_arguments(&mut input)?);
     }
-    module.bodies = bodies(&tables, input, count, values)?;
+    module.bodies = bodies(&tables, file, input, count, values)?;
+    check_structs(cx, &file.ops)?;
+    if entries.has_split_identities {
+        let encodings = cx.registry().dialects().filter_map(|dialect| dialect.hook::<Encodings>());
+        encodings.filter_map(|encodings| encodings.mend_identities).for_each(|mend| mend(&mut module));
+    }
     Ok(module)
+}
+
+/// Each entry spells out the structs in it, and all must agree on what a name stands for.
+fn check_structs(cx: &Context, at: &Cursor<'_>) -> Parsed<()> {
+    let mut seen = FxHashSet::default();
+    let repeated = cx.all_types().filter_map(|ty| match *ty {
+        TypeData::Struct { name, .. } => name.filter(|&name| !seen.insert(name)).map(|name| cx.bytes(name)),
+        _ => None,
+    });
+    let refuse = |name| at.fail(format!("identified type \"{}\" is used with different bodies", shown(name)));
+    repeated.min().map_or(Ok(()), refuse)
 }
 
 /// The number of its ops.
@@ -90,23 +119,31 @@ fn root_module<'a>(file: &File<'a>, input: &mut Cursor<'a>, ops: u64) -> Parsed<
     Ok(Some(root))
 }
 
-/// The table of nodes in the module's dictionary. If it is text, as we write it, no attribute is made of it.
-fn metadata<'a>(entries: &mut Entries<'a>, at: &Cursor<'_>, dict: u64) -> Parsed<Option<Table>> {
-    let (cx, file) = (entries.cx, entries.file);
-    let entry = at.look_up(&file.attrs, dict, "attribute")?;
-    let mut input = entry.data;
-    if !entry.is_text && entry.dialect == b"builtin" && input.number()? == attr::DICT {
-        for _ in 0..input.count()? {
-            let (name, index) = (entries.string_attr(&mut input)?, input.number()?);
-            let mut value = *input.look_up(&file.attrs, index, "attribute")?;
-            if value.is_text && cx.bytes(name) == METADATA.as_bytes() {
-                entries.skip(index as usize);
-                return entries.text(&mut value.data, |pieces, text| pieces.table(text)).map(Some);
-            }
+/// The entry of the table of nodes in the module's dictionary, with its index.
+fn find_metadata<'a>(entries: &mut Entries<'a>, dict: u64) -> Parsed<Option<(u64, Entry<'a>)>> {
+    let file = entries.file;
+    let Some(mut input) = file.builtin(dict, attr::DICT) else { return Ok(None) };
+    for _ in 0..input.count()? {
+        let (name, index) = (entries.string_attr(&mut input)?, input.number()?);
+        if entries.cx.bytes(name) == METADATA.as_bytes() {
+            return Ok(Some((index, file.entry(*input.look_up(&file.attrs, index, "attribute")?))));
         }
     }
-    let nodes = cx.entry(entries.decoded_at(at, dict)?.attr(cx), METADATA);
-    nodes.map(|nodes| entries.respell(&entry.data, nodes, |pieces, text| pieces.table(text))).transpose()
+    Ok(None)
+}
+
+/// If the table is text, as we write it, no attribute is made of it.
+fn metadata<'a>(entries: &mut Entries<'a>, tables: &'a Tables<'a>, index: u64, mut entry: Entry<'a>) -> Parsed<Table> {
+    if entry.is_text {
+        return entries.text(&mut entry.data, |pieces, text| pieces.table(text));
+    }
+    // The threads decode the rows ahead. An error comes up again below, in order.
+    let rows = entries.file.builtin(index, attr::ARRAY).and_then(|mut rows| rows.list(Cursor::number).ok());
+    let rows: Vec<u64> = rows.unwrap_or_default();
+    let decode = |ahead: &mut Entries<'a>, &row| ahead.decoded_at(&entry.data, row).map(drop);
+    _ = rows.par_iter().with_min_len(1 << 10).try_for_each_init(|| Entries::new(tables), decode);
+    let nodes = entries.decoded_at(&entry.data, index)?.attr(entries.cx);
+    entries.respell(&entry.data, nodes, |pieces, text| pieces.table(text))
 }
 
 enum Unit<'a> {
@@ -116,12 +153,18 @@ enum Unit<'a> {
     Loose,
 }
 
-fn bodies<'a>(tables: &'a Tables<'a>, mut input: Cursor<'a>, count: u64, values: usize) -> Parsed<Vec<Body>> {
+fn bodies<'a>(
+    tables: &'a Tables<'a>,
+    file: &File<'_>,
+    mut input: Cursor<'a>,
+    count: u64,
+    values: usize,
+) -> Parsed<Vec<Body>> {
     let is_large = input.rest().len() >= LARGE;
     let (mut alone, mut loose, mut has_loose) = (OpReader::new(tables), OpReader::new(tables), false);
     let (mut scope, mut units) = (loose.open_scope(&input, values)?, Vec::new());
     for _ in 0..count {
-        let record = Record::read(&mut input, tables.file.version)?;
+        let record = Record::read(&mut input, file.version)?;
         let may_capture = values > 0 && record.regions > 0 && !record.is_isolated;
         if may_capture || !record.results.is_empty() || !record.operands.is_empty() {
             loose.op(&record, &mut input, Body::TOP, &mut scope)?;
@@ -144,5 +187,7 @@ fn bodies<'a>(tables: &'a Tables<'a>, mut input: Cursor<'a>, count: u64, values:
     if !is_large {
         return units.into_iter().map(|unit| decode(&mut alone, unit)).collect();
     }
-    units.into_par_iter().map_init(|| OpReader::new(tables), decode).collect::<Vec<_>>().into_iter().collect()
+    let readers = Spares::new();
+    let lend = || readers.lend(|| OpReader::new(tables));
+    units.into_par_iter().map_init(lend, |reader, unit| decode(reader, unit)).collect::<Vec<_>>().into_iter().collect()
 }

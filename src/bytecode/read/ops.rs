@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
-use super::entries::too_deep;
-use super::tables::{Record, Tables, skip_use_lists};
+use super::entries::{Entries, Tables, too_deep};
+use super::records::{Record, skip_use_lists};
 use crate::bytecode::codes::version;
-use crate::ir::{Attr, Block, Body, Op, Opcode, Type, Value, limits};
+use crate::ir::{Attr, Block, Body, NewOp, Op, Opcode, Type, Value, limits};
 use crate::text::generic_form::GenericOp;
-use crate::text::{Parsed, Parser, with_stack};
+use crate::text::{Parsed, Parser, Types, Values, with_stack};
 
 /// The values and blocks that the ops of a region name by number.
 #[derive(Default)]
@@ -22,23 +22,32 @@ pub(super) struct Scope {
     depth: usize,
 }
 
-/// An op's name, attributes and properties, each by its number, and how many successors it has.
-type Form = (u64, Option<u64>, Option<u64>, usize);
+/// An op's name, attributes and properties, each by its number, and how many operands, results and successors it has.
+type Key = (u64, Option<u64>, Option<u64>, [u32; 3]);
+
+#[derive(Clone, Copy)]
+enum Form {
+    /// The opcode and the attributes, as the file has them.
+    Written(Opcode, Attr),
+    /// What each op of the form comes to, once one has been read.
+    Settled(NewOp<'static>),
+}
 
 /// Reads top-level ops into one body.
 pub(super) struct OpReader<'a> {
-    tables: &'a Tables<'a>,
+    entries: Entries<'a>,
     parser: Parser<'a>,
     /// The values of all open regions. One that is used before its definition gets its type only there.
     values: Vec<Option<Value>>,
     /// Most ops have the form of an earlier one.
-    forms: FxHashMap<Form, (Opcode, Attr)>,
+    forms: FxHashMap<Key, Form>,
 }
 
 impl<'a> OpReader<'a> {
     pub(super) fn new(tables: &'a Tables<'a>) -> Self {
-        let parser = Parser::without_text(tables.cx, tables.options);
-        Self { tables, parser, values: Vec::new(), forms: FxHashMap::default() }
+        let entries = Entries::new(tables);
+        let parser = Parser::without_text(entries.cx, entries.options);
+        Self { entries, parser, values: Vec::new(), forms: FxHashMap::default() }
     }
 
     pub(super) fn take_body(&mut self) -> Body {
@@ -56,7 +65,7 @@ impl<'a> OpReader<'a> {
     /// Makes room for the values of a region. Each takes a byte of the file at least, and so does each block.
     pub(super) fn open_scope(&mut self, input: &Cursor<'_>, values: usize) -> Parsed<Scope> {
         let start = self.values.len();
-        if start + values > self.tables.file.len {
+        if start + values > self.entries.file.bytes.len() {
             return input.fail("the regions have more values than the file can hold");
         }
         self.values.resize(start + values, None);
@@ -74,15 +83,33 @@ impl<'a> OpReader<'a> {
         block: Block,
         scope: &mut Scope,
     ) -> Parsed<()> {
-        let (tables, at) = (self.tables, &record.start);
-        let key = (record.name, record.attrs, record.properties, record.successors.len());
-        let (opcode, attrs) = match self.forms.get(&key) {
+        let at = &record.start;
+        let counts = [&record.operands, &record.results, &record.successors].map(|list| list.len() as u32);
+        let key = (record.name, record.attrs, record.properties, counts);
+        let form = match self.forms.get(&key) {
             Some(&form) => form,
-            None => *self.forms.entry(key).or_insert(tables.form(record)?),
+            None => {
+                let (opcode, attrs) = self.entries.form(record)?;
+                *self.forms.entry(key).or_insert(Form::Written(opcode, attrs))
+            }
         };
-        let operands = record.operands.iter().map(|&index| self.operand(at, index, scope)).collect::<Parsed<_>>()?;
-        let ty = |&index: &u64| at.look_up(&tables.types, index, "type").copied();
-        let results = record.results.iter().map(ty).collect::<Parsed<_>>()?;
+        let mut operands = Values::new();
+        for &index in &record.operands {
+            operands.push(self.operand(at, index, scope)?);
+        }
+        let mut results = Types::new();
+        for &index in &record.results {
+            results.push(self.entries.type_at(at, index)?);
+        }
+        let (opcode, attrs) = match form {
+            Form::Written(opcode, attrs) => (opcode, attrs),
+            Form::Settled(new) if record.regions == 0 => {
+                let op = self.parser.body().append_op(block, new.operands(&operands));
+                self.define_results(at, op, &results, scope)?;
+                return self.entries.loc_at(at, record.loc).map(|loc| self.parser.locate_op(op, loc));
+            }
+            Form::Settled(_) => self.entries.form(record)?,
+        };
         let target = |&index: &u64| at.look_up(&scope.blocks, index, "block").copied();
         let successors: SmallVec<[Block; 2]> = record.successors.iter().map(target).collect::<Parsed<_>>()?;
 
@@ -91,18 +118,31 @@ impl<'a> OpReader<'a> {
         if draft.results.len() != record.results.len() {
             return at.fail(format!("'{}' has the results of another release of MLIR", opcode.name()));
         }
-        for &ty in &draft.results {
-            let value = self.define(at, ty, scope)?;
-            self.parser.body().attach_result(draft.id, value);
-        }
+        self.define_results(at, draft.id, &draft.results, scope)?;
         let mut section = record.section;
         for _ in 0..record.regions {
             let base = if record.is_isolated { self.values.len() } else { scope.base };
             with_stack(|| self.region(section.as_mut().unwrap_or(input), draft.id, base, scope.depth + 1))?;
         }
         section.map_or(Ok(()), |section| section.finish("an op's regions"))?;
-        let loc = tables.loc(at, record.loc)?;
-        self.parser.end_generic(&mut draft, block, loc).or_else(|error| at.fail(error.message))
+        let loc = self.entries.loc_at(at, record.loc)?;
+        self.parser.end_generic(&mut draft, block, loc).or_else(|error| at.fail(error.message))?;
+        let is_as_written = draft.opcode == opcode && draft.operands.len() == record.operands.len();
+        if successors.is_empty() && is_as_written && self.parser.is_repeatable(opcode, attrs) {
+            let op = self.parser.body().op(draft.id);
+            let new = NewOp::new(opcode).attrs(op.attrs()).flags(op.flags()).in_binary_file();
+            self.forms.insert(key, Form::Settled(new));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn define_results(&mut self, at: &Cursor<'_>, op: Op, types: &[Type], scope: &mut Scope) -> Parsed<()> {
+        for &ty in types {
+            let value = self.define(at, ty, scope)?;
+            self.parser.body().attach_result(op, value);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -129,7 +169,7 @@ impl<'a> OpReader<'a> {
             return Ok(());
         }
         let (values, body) = (input.count()?, self.parser.body());
-        if body.block_count() + blocks > self.tables.file.len {
+        if body.block_count() + blocks > self.entries.file.bytes.len() {
             return input.fail("the regions have more blocks than the file can hold");
         }
         let blocks = (0..blocks).map(|_| body.append_block(region)).collect();
@@ -141,7 +181,7 @@ impl<'a> OpReader<'a> {
                 self.arguments(input, block, &mut scope)?;
             }
             for _ in 0..ops {
-                let record = Record::read(input, self.tables.file.version)?;
+                let record = Record::read(input, self.entries.file.version)?;
                 self.op(&record, input, block, &mut scope)?;
             }
         }
@@ -150,18 +190,19 @@ impl<'a> OpReader<'a> {
     }
 
     fn arguments(&mut self, input: &mut Cursor<'a>, block: Block, scope: &mut Scope) -> Parsed<()> {
-        let (tables, count) = (self.tables, input.count()?);
-        let may_lack_loc = tables.file.version >= version::OPTIONAL_LOCATIONS;
+        let (version, count) = (self.entries.file.version, input.count()?);
+        let may_lack_loc = version >= version::OPTIONAL_LOCATIONS;
         for _ in 0..count {
             let (ty, has_loc) = if may_lack_loc { input.flagged()? } else { (input.number()?, true) };
-            let value = self.define(input, *input.look_up(&tables.types, ty, "type")?, scope)?;
+            let ty = self.entries.type_at(input, ty)?;
+            let value = self.define(input, ty, scope)?;
             self.parser.body().attach_block_arg(block, value);
             if has_loc {
                 let index = input.number()?;
-                self.parser.locate_argument(value, tables.loc(input, index)?);
+                self.parser.locate_argument(value, self.entries.loc_at(input, index)?);
             }
         }
-        if tables.file.version >= version::USE_LISTS && input.byte()? != 0 {
+        if version >= version::USE_LISTS && input.byte()? != 0 {
             skip_use_lists(input, count)?;
         }
         Ok(())

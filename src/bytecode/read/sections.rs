@@ -1,5 +1,7 @@
 //! A file's header, and its tables with their entries still encoded.
 
+use bytes::Bytes;
+
 use super::cursor::Cursor;
 use crate::bytecode::codes::{MAGIC, PRODUCER, resource, section, version};
 use crate::ir::{Context, Resource, Str};
@@ -13,6 +15,15 @@ pub(super) struct Entry<'a> {
     pub data: Cursor<'a>,
 }
 
+/// Where an [`Entry`] is. A large file has millions.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    start: u32,
+    end: u32,
+    dialect: u32,
+    is_text: bool,
+}
+
 pub(super) struct OpName {
     pub name: Vec<u8>,
     /// Whether the writer knew the op, so that its properties have the op's own layout.
@@ -21,14 +32,15 @@ pub(super) struct OpName {
 
 #[derive(Default)]
 pub(super) struct File<'a> {
-    pub len: usize,
+    /// All of it. The resources share these.
+    pub bytes: Bytes,
     pub version: u64,
     pub is_ours: bool,
     pub strings: Vec<&'a [u8]>,
     dialects: Vec<&'a [u8]>,
     pub op_names: Vec<OpName>,
-    pub attrs: Vec<Entry<'a>>,
-    pub types: Vec<Entry<'a>>,
+    pub attrs: Vec<Place>,
+    pub types: Vec<Place>,
     pub properties: Vec<Cursor<'a>>,
     /// Also of the resources that are only declared.
     pub resource_names: Vec<Str>,
@@ -40,8 +52,8 @@ pub(super) struct File<'a> {
 const LONGEST_NAME: usize = 1 << 10;
 
 impl<'a> File<'a> {
-    pub(super) fn open(cx: &Context, bytes: &'a [u8]) -> Parsed<Self> {
-        let (mut file, mut input) = (Self { len: bytes.len(), ..Self::default() }, Cursor::new(bytes));
+    pub(super) fn open(cx: &Context, bytes: &'a Bytes) -> Parsed<Self> {
+        let (mut file, mut input) = (Self { bytes: bytes.clone(), ..Self::default() }, Cursor::new(bytes));
         file.header(&mut input)?;
         let mut sections = [None; section::PROPERTIES as usize + 1];
         while !input.is_empty() {
@@ -64,6 +76,19 @@ impl<'a> File<'a> {
         }
         file.ops = required(section::OPS)?;
         Ok(file)
+    }
+
+    #[inline]
+    pub(super) fn entry(&self, Place { start, end, dialect, is_text }: Place) -> Entry<'_> {
+        let data = Cursor::within(&self.bytes, start as usize..end as usize);
+        Entry { dialect: self.dialects[dialect as usize], is_text, data }
+    }
+
+    /// What follows the code of a builtin attribute, if there is one at that index with that code.
+    #[inline]
+    pub(super) fn builtin(&self, index: u64, code: u64) -> Option<Cursor<'_>> {
+        let Entry { dialect, is_text, mut data } = self.entry(*self.attrs.get(usize::try_from(index).ok()?)?);
+        (!is_text && data.number().ok()? == code && dialect == b"builtin").then_some(data)
     }
 
     fn header(&mut self, input: &mut Cursor<'a>) -> Parsed<()> {
@@ -126,11 +151,14 @@ impl<'a> File<'a> {
 
     fn read_entries(&mut self, mut sizes: Cursor<'a>, mut data: Cursor<'a>) -> Parsed<()> {
         let (attrs, types) = (sizes.count()?, sizes.count()?);
+        self.attrs.reserve(attrs + types);
         while !sizes.is_empty() {
-            let dialect = sizes.pick(&self.dialects, "dialect")?;
+            let dialect = sizes.number32()?;
+            sizes.look_up(&self.dialects, dialect.into(), "dialect")?;
             for _ in 0..sizes.count()? {
-                let (size, is_binary) = sizes.flagged()?;
-                self.attrs.push(Entry { dialect, is_text: !is_binary, data: data.part(size)? });
+                let ((size, is_binary), start) = (sizes.flagged()?, data.offset() as u32);
+                data.bytes(size)?;
+                self.attrs.push(Place { start, end: data.offset() as u32, dialect, is_text: !is_binary });
             }
         }
         if self.attrs.len() != attrs + types {
@@ -167,7 +195,7 @@ impl<'a> File<'a> {
         if !blob.is_empty() {
             let (alignment, len) = (blob.number32()?, blob.number()?);
             blob.align(alignment.into())?;
-            self.resources.push(Resource { name, alignment, bytes: blob.bytes(len)?.to_vec() });
+            self.resources.push(Resource { name, alignment, bytes: self.bytes.slice_ref(blob.bytes(len)?) });
         }
         blob.finish("a resource")
     }

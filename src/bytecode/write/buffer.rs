@@ -14,6 +14,14 @@ impl Buffer {
         buffer
     }
 
+    /// Replaces the contents with a code and some numbers.
+    #[inline]
+    pub(super) fn refill(&mut self, code: u64, numbers: &[u64]) {
+        self.0.clear();
+        self.number(code);
+        numbers.iter().for_each(|&number| self.number(number));
+    }
+
     #[inline]
     pub(super) fn byte(&mut self, byte: u8) {
         self.0.push(byte);
@@ -23,7 +31,12 @@ impl Buffer {
     pub(super) fn number(&mut self, number: u64) {
         match number.checked_ilog2().unwrap_or(0) / 7 {
             0 => self.byte((number as u8) << 1 | 1),
-            more @ ..8 => self.0.extend_from_slice(&((number << 1 | 1) << more).to_le_bytes()[..=more as usize]),
+            more @ ..8 => {
+                // A copy of a fixed size needs no call.
+                let end = self.0.len() + more as usize + 1;
+                self.0.extend_from_slice(&((number << 1 | 1) << more).to_le_bytes());
+                self.0.truncate(end);
+            }
             _ => self.0.extend([0].into_iter().chain(number.to_le_bytes())),
         }
     }

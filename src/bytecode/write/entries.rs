@@ -2,6 +2,8 @@
 
 use std::io;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Writer;
 use super::buffer::Buffer;
 use super::tables::{BUILTIN, TEXT};
@@ -9,9 +11,15 @@ use crate::bytecode::codes::attr;
 use crate::bytecode::{Encodings, Wire};
 use crate::ir::def::shape::Holds;
 use crate::ir::metadata::dwarf;
-use crate::ir::{Attr, AttrData, DebugLoc, FilePosition, Int, Loc, LocData, Str, Type, limits};
+use crate::ir::{Attr, AttrData, AttrName, DebugLoc, FilePosition, Int, Key, Loc, LocData, Str, Type, limits};
 use crate::text::generic_form::{self, Elements};
 use crate::text::with_stack;
+
+/// The entries of a dictionary, each value by its index.
+type Indexed = SmallVec<[(Str, u64); 8]>;
+
+const SCOPE: Key = Key::new("scope");
+const INLINED_AT: Key = Key::new("at");
 
 impl Writer<'_> {
     /// Types are few, so all are text.
@@ -58,23 +66,27 @@ impl Writer<'_> {
 
     /// A builtin attribute that is all numbers.
     fn entry(&mut self, code: u64, numbers: &[u64]) -> u64 {
-        self.scratch.0.clear();
-        self.scratch.number(code);
-        numbers.iter().for_each(|&number| self.scratch.number(number));
+        self.scratch.refill(code, numbers);
         self.tables.attrs.add(&self.scratch.0, BUILTIN)
     }
 
+    /// The same for one that is nearly always new, such as a location. Looking for an equal one would only cost time.
+    fn unshared_entry(&mut self, code: u64, numbers: &[u64]) -> u64 {
+        self.scratch.refill(code, numbers);
+        self.tables.attrs.push(&self.scratch.0, BUILTIN)
+    }
+
     /// A dictionary of attributes that have their indices.
-    pub(super) fn dict(&mut self, mut entries: Vec<(Str, u64)>) -> u64 {
+    pub(super) fn dict(&mut self, mut entries: Indexed) -> u64 {
         entries.sort_unstable_by_key(|entry| self.cx.bytes(entry.0));
-        let mut numbers = vec![entries.len() as u64];
+        let mut numbers: SmallVec<[_; 16]> = smallvec![entries.len() as u64];
         for (name, value) in entries {
             numbers.extend([self.string_attr(name), value]);
         }
-        self.entry(attr::DICT, &numbers)
+        self.unshared_entry(attr::DICT, &numbers)
     }
 
-    pub(super) fn indexed(&mut self, dict: Attr) -> Vec<(Str, u64)> {
+    pub(super) fn indexed(&mut self, dict: Attr) -> Indexed {
         self.cx.entries(dict).iter().map(|&(name, value)| (name, self.attr(value))).collect()
     }
 
@@ -111,7 +123,15 @@ impl Writer<'_> {
     }
 
     fn node_number(&mut self, number: u32) -> u64 {
-        self.scalar(attr::INT, &Int::new(64, number.into()), Type::I64)
+        if let Some(&Some(index)) = self.node_indices.get(number as usize) {
+            return index.into();
+        }
+        let (ty, zigzag) = (self.ty(Type::I64), u64::from(number) << 1);
+        let index = self.unshared_entry(attr::INT, &[ty, zigzag]);
+        if let Some(known) = self.node_indices.get_mut(number as usize) {
+            *known = Some(index as u32);
+        }
+        index
     }
 
     fn dense(&mut self, ty: Type, bytes: &[u8]) -> Option<u64> {
@@ -202,25 +222,25 @@ impl Writer<'_> {
                 (if metadata.is_some() { attr::FUSED_WITH_METADATA } else { attr::FUSED }, numbers)
             }
         };
-        self.entry(code, &numbers)
+        self.unshared_entry(code, &numbers)
     }
 
     fn file_position(&mut self, FilePosition { file, line, column }: FilePosition) -> u64 {
         let file = self.string_attr(file);
-        self.entry(attr::FILE_POSITION, &[file, line.into(), column.into()])
+        self.unshared_entry(attr::FILE_POSITION, &[file, line.into(), column.into()])
     }
 
     fn debug_loc(&mut self, DebugLoc { position, scope, inlined_at, extra }: DebugLoc) -> u64 {
         let key = (scope.0, inlined_at.map(|node| node.0), extra);
         let fields = self.debug_fields.get(&key).copied().unwrap_or_else(|| {
             let mut entries = self.indexed(extra);
-            entries.push((self.cx.str("scope"), self.node_number(scope.0)));
-            entries.extend(inlined_at.map(|node| (self.cx.str("at"), self.node_number(node.0))));
+            entries.push((SCOPE.interned(self.cx), self.node_number(scope.0)));
+            entries.extend(inlined_at.map(|node| (INLINED_AT.interned(self.cx), self.node_number(node.0))));
             let fields = self.dict(entries);
             self.debug_fields.insert(key, fields);
             fields
         });
         let position = self.file_position(position);
-        self.entry(attr::FUSED_WITH_METADATA, &[1, position, fields])
+        self.unshared_entry(attr::FUSED_WITH_METADATA, &[1, position, fields])
     }
 }

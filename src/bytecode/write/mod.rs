@@ -28,6 +28,8 @@ struct Writer<'a> {
     loc_indices: SecondaryMap<Loc, Option<u32>>,
     /// Of the strings that are attributes.
     string_indices: SecondaryMap<Str, Option<u32>>,
+    /// Of the numbers that stand for metadata nodes.
+    node_indices: Vec<Option<u32>>,
     /// The dictionary of a debug location, by its scope, the place where it was inlined and its other fields.
     debug_fields: FxHashMap<(u32, Option<u32>, Attr), u64>,
     /// By opcode, attributes and flags.
@@ -40,7 +42,7 @@ struct Writer<'a> {
 
 pub(super) fn module(module: &Module, out: &mut impl Write) -> io::Result<()> {
     let mut writer = Writer::new(module);
-    let ops = writer.root(module);
+    let (root, region) = writer.root(module);
     if let Some(problem) = writer.problem {
         return Err(problem);
     }
@@ -55,11 +57,13 @@ pub(super) fn module(module: &Module, out: &mut impl Write) -> io::Result<()> {
     head.section(section::STRINGS, &tables.string_section());
     head.section(section::ENTRY_SIZES, &tables.entry_sizes());
     head.section(section::PROPERTIES, &tables.property_section());
-    head.section(section::OPS, &ops);
     head.section(section::RESOURCE_SIZES, &resource_sizes);
-    head.byte(section::ENTRIES);
-    head.count(tables.attrs.bytes.len() + tables.types.bytes.len());
-    let parts = [&head.0, &tables.attrs.bytes, &tables.types.bytes];
+    // The large sections are not copied.
+    head.byte(section::OPS);
+    head.count(root.0.len() + region.0.len());
+    let mut entries = Buffer(vec![section::ENTRIES]);
+    entries.count(tables.attrs.bytes.len() + tables.types.bytes.len());
+    let parts = [&head.0, &root.0, &region.0, &entries.0, &tables.attrs.bytes, &tables.types.bytes];
     parts.iter().try_for_each(|part| out.write_all(part))?;
 
     let alignment = blobs.iter().map(|blob| blob.1.alignment).fold(1, u32::max);
@@ -83,6 +87,7 @@ impl<'a> Writer<'a> {
             attr_indices: SecondaryMap::new(),
             loc_indices: SecondaryMap::new(),
             string_indices: SecondaryMap::new(),
+            node_indices: vec![None; module.metadata.len()],
             debug_fields: FxHashMap::default(),
             forms: FxHashMap::default(),
             resource_names: Pool::default(),
@@ -91,13 +96,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A block that holds the module.
-    fn root(&mut self, module: &Module) -> Buffer {
+    /// A block that holds the module: up to the contents of its region, and those.
+    fn root(&mut self, module: &Module) -> (Buffer, Buffer) {
         let mut entries = self.indexed(module.attrs);
-        if module.metadata.len() > 0 {
-            let mut text = module.metadata.text(self.cx);
-            text.push(0);
-            entries.push((self.cx.str(METADATA), self.tables.attrs.push(&text, TEXT)));
+        let table = || (module.metadata.len() > 0).then(|| module.metadata.text(module.context()));
+        let (region, table) = rayon::join(|| self.top_level(module), table);
+        if let Some(pieces) = table {
+            let index = self.tables.attrs.push_pieces(pieces.iter().map(Vec::as_slice).chain([&[0][..]]), TEXT);
+            entries.push((self.cx.str(METADATA), index));
         }
         let attrs = (!entries.is_empty()).then(|| self.dict(entries));
         let form = Form { name: self.op_name(Opcode::Module.name(), true), attrs, properties: None };
@@ -105,8 +111,9 @@ impl<'a> Writer<'a> {
         out.flagged(1, false);
         form.write(&mut out, has::REGIONS, self.loc(module.loc));
         out.flagged(1, true);
-        out.section(section::OPS, &self.top_level(module));
-        out
+        out.byte(section::OPS);
+        out.count(region.0.len());
+        (out, region)
     }
 
     /// The module's region.
@@ -116,8 +123,10 @@ impl<'a> Writer<'a> {
         let (mut out, mut next) = (Buffer::of(1), 0);
         out.number(values.into());
         out.flagged(ops().count() as u64, false);
+        let mut numbers = Numbers::default();
         for body in &module.bodies {
-            let (mut numbers, first) = (Numbers::default(), next);
+            let first = next;
+            numbers.enter(body);
             numbers.assign(body, Body::TOP, &mut next);
             let nesting = if next == first { Nesting::Isolated } else { Nesting::After(values) };
             body.ops(Body::TOP).for_each(|op| self.op(&mut out, op, &mut numbers, nesting));
@@ -133,7 +142,7 @@ impl<'a> Writer<'a> {
     fn resources<'m>(&mut self, module: &'m Module) -> (Buffer, Vec<(Buffer, &'m Resource)>) {
         let by_index: FxHashMap<_, _> = module.resources.iter().map(|it| (self.resource(it.name), it)).collect();
         let (mut sizes, mut blobs, mut offset) = (Buffer::of(0), Vec::new(), 0);
-        sizes.number(self.tables.dialect(Opcode::Module.dialect().as_bytes()));
+        sizes.number(self.tables.dialect(Opcode::Module.dialect().as_bytes()).into());
         sizes.count(self.resource_names.len());
         for (index, (name, ())) in (0..).zip(self.resource_names.iter()) {
             let start = offset;

@@ -9,7 +9,7 @@ use super::buffer::Buffer;
 use super::forms::Form;
 use crate::bytecode::codes::{has, section};
 use crate::ir::{Block, Body, Loc, OpRef, Region, Value};
-use crate::text::{generic_form, with_stack};
+use crate::text::{Values, generic_form, with_stack};
 
 /// The numbers of a body's values and blocks.
 #[derive(Default)]
@@ -19,6 +19,12 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
+    pub(super) fn enter(&mut self, body: &Body) {
+        self.values.clear();
+        self.values.resize(body.value_count());
+        self.blocks.clear();
+    }
+
     /// Numbers the values of a block from `next` on.
     pub(super) fn assign(&mut self, body: &Body, block: Block, next: &mut u32) {
         for &value in body.block_args(block).iter().chain(body.ops(block).flat_map(OpRef::results)) {
@@ -48,11 +54,15 @@ impl Form {
 
 impl Writer<'_> {
     pub(super) fn op(&mut self, out: &mut Buffer, op: OpRef<'_>, numbers: &mut Numbers, nesting: Nesting) {
-        let (body, operands) = (op.body(), generic_form::operands(op).count());
+        let mut all = Values::new();
+        if !op.edges().is_empty() {
+            all.extend(generic_form::operands(op));
+        }
+        let (body, operands) = (op.body(), if op.edges().is_empty() { op.operands() } else { &all });
         let (attrs, loc) = if self.keeps_names { generic_form::with_names(op) } else { (op.attrs(), op.loc()) };
         let counts = [
             (has::RESULTS, op.results().len()),
-            (has::OPERANDS, operands),
+            (has::OPERANDS, operands.len()),
             (has::SUCCESSORS, op.edges().len()),
             (has::REGIONS, op.regions().len()),
         ];
@@ -63,8 +73,8 @@ impl Writer<'_> {
             op.types_of(op.results()).for_each(|ty| out.number(self.ty(ty)));
         }
         if parts & has::OPERANDS != 0 {
-            out.count(operands);
-            for operand in generic_form::operands(op) {
+            out.count(operands.len());
+            for &operand in operands {
                 match numbers.values[operand] {
                     Some(number) => out.number(number.into()),
                     None => self.problem = Some(io::Error::other(format!("'{}' uses an undefined value", op.name()))),

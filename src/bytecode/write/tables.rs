@@ -41,14 +41,20 @@ impl<T: Copy + PartialEq> Pool<T> {
 
     /// Adds one that nothing else will share.
     pub(super) fn push(&mut self, bytes: &[u8], tag: T) -> u64 {
-        self.bytes.extend_from_slice(bytes);
+        self.push_pieces([bytes], tag)
+    }
+
+    /// The same for one in several pieces.
+    #[inline]
+    pub(super) fn push_pieces<'a>(&mut self, pieces: impl IntoIterator<Item = &'a [u8]>, tag: T) -> u64 {
+        pieces.into_iter().for_each(|piece| self.bytes.extend_from_slice(piece));
         self.items.push((self.bytes.len(), tag));
         self.items.len() as u64 - 1
     }
 }
 
 /// The index of a dialect, and a flag: whether an entry is binary, or whether MLIR knows an op.
-pub(super) type Owner = (u64, bool);
+pub(super) type Owner = (u32, bool);
 
 /// The builtin dialect is the first. It also lists all entries that are text, whatever their own dialects.
 pub(super) const BUILTIN: Owner = (0, true);
@@ -66,17 +72,18 @@ pub(super) struct Tables {
 
 /// Writes each run of one dialect as a group, with a number for each item.
 fn groups(out: &mut Buffer, pool: &Pool<Owner>, mut number: impl FnMut(&[u8]) -> u64) {
-    let items: Vec<_> = pool.iter().map(|(bytes, owner)| (owner, number(bytes))).collect();
-    for run in items.chunk_by(|first, second| first.0.0 == second.0.0) {
-        out.number(run[0].0.0);
+    let mut items = pool.iter();
+    for run in pool.items.chunk_by(|(_, first), (_, second)| first.0 == second.0) {
+        let (_, (dialect, _)) = run[0];
+        out.number(dialect.into());
         out.count(run.len());
-        run.iter().for_each(|&((_, flag), number)| out.flagged(number, flag));
+        items.by_ref().take(run.len()).for_each(|(bytes, (_, flag))| out.flagged(number(bytes), flag));
     }
 }
 
 impl Tables {
-    pub(super) fn dialect(&mut self, name: &[u8]) -> u64 {
-        self.dialects.add(name, ())
+    pub(super) fn dialect(&mut self, name: &[u8]) -> u32 {
+        self.dialects.add(name, ()) as u32
     }
 
     pub(super) fn string(&mut self, bytes: &[u8]) -> u64 {

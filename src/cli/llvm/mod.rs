@@ -4,6 +4,7 @@ mod args;
 mod device;
 mod hsaco;
 mod import;
+mod load;
 #[allow(unsafe_code)]
 pub(super) mod process;
 mod program;
@@ -17,6 +18,7 @@ use inkwell::module::Module as LlvmModule;
 
 pub(super) use self::args::NativeArgs;
 pub(super) use self::import::ImportArgs;
+use self::load::{Leftovers, import, read_llvm};
 use self::process::Budget;
 use super::format::{Emit, Language};
 use super::input::Input;
@@ -25,16 +27,12 @@ use super::output::Output;
 use super::report;
 use super::steps::Step;
 use crate::ir::Module;
-use crate::llvm::native::{self, Compiler, Session};
+use crate::llvm::native::{Compiler, Session};
+use crate::llvm::read;
 pub(super) use crate::llvm::read::module_count;
-use crate::llvm::{CompileOptions, read};
 use crate::{Error, Result, Source};
 
 const UNSOUND_CODE: &str = "memory has run out, or LLVM cannot handle this module for this target";
-const READ: Step = Step {
-    name: "read LLVM IR",
-    crash: "the file is damaged, nests too deeply for LLVM, or is past the limit on memory, 1 GiB plus 1,000 times its size",
-};
 const VERIFY: Step =
     Step { name: "LLVM's verifier", crash: "the file is damaged, or too large or too deeply nested for LLVM" };
 const OPTIMIZE: Step = Step { name: "LLVM's passes", crash: UNSOUND_CODE };
@@ -62,15 +60,9 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
         modules.push(match input.language {
             Language::Dialect => job.parse(input.source)?,
             Language::Llvm => {
-                let (session, name) = (Session::new(), input.source.name().to_owned());
-                let original = read_llvm(job, input, &options, &session)?;
-                let module = import(job, &original, &name)?;
                 // Printing needs little memory, so freeing LLVM's module before it would only cost time.
-                if stays_in_dialect && job.is_single() {
-                    std::mem::forget(original);
-                    std::mem::forget(session);
-                }
-                module
+                let leftovers = if stays_in_dialect && job.is_single() { Leftovers::Leak } else { Leftovers::Free };
+                load::read_and_import(job, input, &options, leftovers)?
             }
         });
     }
@@ -115,31 +107,6 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
     Ok(())
 }
 
-fn read_llvm<'ctx>(
-    job: &mut Job<'_>,
-    Input { source, position, .. }: Input,
-    options: &CompileOptions,
-    session: &'ctx Session,
-) -> Result<LlvmModule<'ctx>> {
-    job.steps.begin(READ);
-    let forced_triple = options.target.triple.as_deref().unwrap_or_default();
-    let host = if options.needs_target() { native::host_triple() } else { String::new() };
-    let request = read::Request { position, forced_triple, fallback_triple: &host, is_lazy: false };
-    let budget = Budget::for_input(source.bytes().len());
-    let module = budget.spend(|| read::parse(&source, session.context(), &request))?;
-    job.diagnostics.extend(session.take_diagnostics()?);
-    let source = source.released();
-    verify(job, &module, Some(budget), |report| read::invalid_input(&source, report))?;
-    Ok(module)
-}
-
-fn import(job: &mut Job<'_>, module: &LlvmModule<'_>, file: &str) -> Result<Module> {
-    job.steps.begin(Step::sound("import"));
-    let imported = read::import_named(module, file, &job.args.import.options())?;
-    job.diagnostics.extend(imported.warnings);
-    Ok(imported.module)
-}
-
 /// Exports, links and verifies.
 fn export<'ctx>(
     job: &mut Job<'_>,
@@ -148,6 +115,7 @@ fn export<'ctx>(
     session: &'ctx Session,
 ) -> Result<LlvmModule<'ctx>> {
     job.steps.begin(Step::sound("export"));
+    process::share_workers_memory();
     let module = compiler.export_all(modules, session, &mut job.diagnostics)?;
     let file = Source::new(job.input_name(), []);
     verify(job, &module, None, |report| file.error([read::invalid_output(report)]))?;
@@ -192,7 +160,7 @@ fn verify(
     let check = || read::verify(module);
     let verdict = || budget.map_or_else(check, |budget| budget.spend(check)).map_err(|report| explain(&report));
     let passes = || verdict().inspect_err(|error| report::report(error.diagnostics())).is_ok();
-    let pays = job.is_single() && rayon::current_num_threads() > 1 && is_large(module);
+    let pays = job.has_spare_core() && is_large(module);
     if pays && process::check_beside(passes).is_ok() { Ok(()) } else { verdict() }
 }
 

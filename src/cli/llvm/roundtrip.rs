@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::time::Duration;
 
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 use inkwell::module::Module as LlvmModule;
-use similar::TextDiff;
 
 use super::{build, import, process, read_llvm};
 use crate::cli::format::Language;
@@ -16,9 +15,6 @@ use crate::cli::steps::Step;
 use crate::llvm::native::{self, Compiler, Session};
 use crate::llvm::{CompileOptions, read};
 use crate::{Diagnostic, Result, Source};
-
-/// After this long the diff is still right, but no longer the shortest.
-const DIFF_TIME: Duration = Duration::from_secs(5);
 
 /// The bytes of a line that are not between quotes, with their places. LLVM escapes a quote within a string as `\22`.
 fn unquoted(line: &str) -> impl Iterator<Item = (usize, u8)> {
@@ -129,9 +125,10 @@ pub(super) fn check(
         return Ok(());
     }
     let name = job.input_name();
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&before, &after);
-    let diff = diff.unified_diff().header(&name, &format!("{name} (after the round trip)")).to_string();
+    let lines = InternedInput::new(&*before, &*after);
+    let (diff, printer) = (Diff::compute(Algorithm::Myers, &lines), BasicLineDiffPrinter(&lines.interner));
+    let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &lines);
     // The verdict matters more than the diff, whose reader may have seen enough.
-    _ = output.write_all(diff.as_bytes());
+    _ = output.write_all(format!("--- {name}\n+++ {name} (after the round trip)\n{hunks}").as_bytes());
     Err(Diagnostic::error("the round trip changes the module").into())
 }

@@ -46,4 +46,5 @@ pub(super) static ENCODINGS: Encodings = Encodings {
         (&["llvm.call", "llvm.call_intrinsic", "llvm.invoke", "llvm.intr.assume"], &[("op_bundle_sizes", Attr)]),
         (&["llvm.mlir.global", "llvm.mlir.alias", "llvm.mlir.ifunc"], &[("linkage", Attr)]),
     ],
+    mend_identities: Some(super::domains::join),
 };

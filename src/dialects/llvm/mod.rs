@@ -4,6 +4,7 @@ pub(crate) mod as_intrinsic;
 mod attributes;
 pub(crate) mod builder;
 mod bytecode;
+mod domains;
 pub(crate) mod effects;
 pub(crate) mod emit;
 pub(crate) mod enums;

@@ -27,7 +27,7 @@ impl<'c> Exporter<'c> {
     }
 
     /// The attachments of an instruction. The native ones come last, so that they win.
-    pub(super) fn attachments(&mut self, op: OpRef<'c>) -> Made<Attachments<'c>> {
+    pub(super) fn attachments(&mut self, op: OpRef<'_>) -> Made<Attachments<'c>> {
         let mut attachments = self.general_attachments(op.attr(key::RT_MD))?;
         for &(name, value) in self.cx.entries(op.attrs()) {
             let Some(property) = op.opcode().def().property(self.cx.bytes(name)) else { continue };

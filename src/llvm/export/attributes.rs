@@ -170,7 +170,7 @@ impl<'c> Exporter<'c> {
     }
 
     /// The attributes of a function, call or variable itself. The native spelling comes last, so that it wins.
-    pub(super) fn own_attributes(&mut self, op: OpRef<'c>) -> Made<AttributeSet<'c>> {
+    pub(super) fn own_attributes(&mut self, op: OpRef<'_>) -> Made<AttributeSet<'c>> {
         let (cx, mut attributes) = (self.cx, Attributes::new());
         self.add_general(op.attr(key::RT_ATTRS), &mut attributes)?;
         for &(name, value) in cx.entries(op.attrs()) {
@@ -211,7 +211,7 @@ impl<'c> Exporter<'c> {
     /// The attributes of a function or call. `implied` has one more for a parameter, by its position.
     pub(super) fn attribute_list(
         &mut self,
-        op: OpRef<'c>,
+        op: OpRef<'_>,
         implied: Option<(usize, Attribute<'c>)>,
     ) -> Made<AttributeList<'c>> {
         let (context, mut sets) = (self.context, SmallVec::<[AttributeSet<'c>; 8]>::new());

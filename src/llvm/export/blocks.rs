@@ -83,20 +83,21 @@ pub(super) fn reverse_postorder(body: &Body) -> Vec<Block> {
 
 impl<'c> Exporter<'c> {
     /// The block that an `llvm.blockaddress` names.
-    pub(super) fn tagged_block(&mut self, op: OpRef<'c>) -> Made<sys::Block<'c>> {
+    pub(super) fn tagged_block(&mut self, op: OpRef<'_>) -> Made<sys::Block<'c>> {
         let cx = self.cx;
         let part = |name| cx.entry(op.attr(key::BLOCK_ADDR)?, name);
         let function = self.address(part(key::FUNCTION))?;
         let name = part(key::FUNCTION).and_then(|function| cx.as_symbol(function)).ok_or("it names no function")?;
-        let body = self.symbol(name)?.body;
+        let position = self.symbol(name)?.position;
         let tags = self.tagged_blocks.entry(name).or_insert_with(|| {
-            let blocks = if function.is_function() { blocks_of(body, function) } else { Default::default() };
+            let Some(body) = self.bodies.get(position) else { return Default::default() };
+            let blocks = if function.is_function() { blocks_of(&body, function) } else { Default::default() };
             let tags = body.walk().filter(|op| op.opcode() == Opcode::BlockTag);
             tags.filter_map(|tag| Some((tag.attr(key::TAG)?, blocks[tag.block()?]?))).collect()
         });
         let block = *part(key::TAG).and_then(|tag| tags.get(&tag)).ok_or("no block has the tag of a block address")?;
         // LLVM cannot read its own text if a later function takes the address of a block that has no name.
-        let is_later = op.body().root().opcode() == Opcode::Func && std::ptr::from_ref(op.body()) > body;
+        let is_later = op.body().root().opcode() == Opcode::Func && self.function > Some(position);
         if is_later && block.as_value().name().is_empty() {
             block.as_value().set_name(b"addressed");
         }
@@ -140,7 +141,7 @@ impl<'c> FunctionExporter<'_, 'c> {
     }
 
     #[inline]
-    pub(super) fn routes(&self, terminator: OpRef<'c>) -> Made<SmallVec<[Route<'c>; 2]>> {
+    pub(super) fn routes(&self, terminator: OpRef<'_>) -> Made<SmallVec<[Route<'c>; 2]>> {
         let mut routes = SmallVec::new();
         for &edge in terminator.edges() {
             let Route { block, edge } = self.direct_route(edge)?;
@@ -171,7 +172,7 @@ impl<'c> FunctionExporter<'_, 'c> {
     }
 
     /// Gives the phis at the end of a route their inputs from the block at its start.
-    fn follow(&mut self, terminator: OpRef<'c>, source: sys::Block<'c>, route: &Route<'c>) -> Made<()> {
+    fn follow(&mut self, terminator: OpRef<'_>, source: sys::Block<'c>, route: &Route<'c>) -> Made<()> {
         let (body, target) = (self.body, self.body.edge_target(route.edge));
         let detour_to = self.blocks[target].filter(|&block| block != route.block);
         for (&arg, &input) in body.block_args(target).iter().zip(body.edge_args(route.edge)) {

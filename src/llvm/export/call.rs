@@ -9,7 +9,7 @@ use super::instruction::Operands;
 use super::symbols::Meaning;
 use super::{Exporter, Made};
 use crate::dialects::llvm::{enums, key};
-use crate::ir::{Attr, OpRef, Opcode, Str, Type, Value};
+use crate::ir::{Attr, Context, OpRef, Opcode, Str, Type, Value};
 use crate::llvm::sys::{self, Bundle, Bytes, Details, InlineAssembly, TypeKind};
 use crate::llvm::tables::BUNDLES;
 
@@ -50,28 +50,18 @@ fn tail_kind(op: OpRef<'_>) -> Made<u8> {
     Ok(general.unwrap_or(Some(native)).ok_or("'rt.tail' must be one of: tail, musttail, notail")? as u8)
 }
 
-fn bundles(op: OpRef<'_>) -> Made<Vec<Bundle<'_>>> {
+fn bundles<'c>(cx: &'c Context, op: OpRef<'_>) -> Made<Vec<Bundle<'c>>> {
     let [sizes, tags] = BUNDLES[usize::from(!op.has_attr(key::OP_BUNDLE_TAGS))];
     let (sizes, tags) = (op.numbers_attr(sizes), op.items_attr(tags));
-    let bundle = |(&len, &tag): (&i64, &Attr)| {
-        Some(Bundle { tag: Bytes::new(op.context().as_bytes(tag)?), len: len.try_into().ok()? })
-    };
+    let bundle =
+        |(&len, &tag): (&i64, &Attr)| Some(Bundle { tag: Bytes::new(cx.as_bytes(tag)?), len: len.try_into().ok()? });
     let bundles = sizes.iter().zip(tags).map(bundle).collect::<Option<_>>().filter(|_| sizes.len() == tags.len());
     Ok(bundles.ok_or("each operand bundle needs a size and a tag")?)
 }
 
-/// Whether a function has debug info and code that is sure to be the one that runs.
-fn is_inlinable_with_debug_info(function: OpRef<'_>) -> bool {
-    let linkage = enums::LINKAGE.keyword(enums::LINKAGE.of(function, key::LINKAGE));
-    function.context().attachment_in(function.attrs(), "dbg").is_some()
-        && function.opcode() == Opcode::Func
-        && function.blocks().next().is_some()
-        && !matches!(linkage, Some("weak" | "linkonce"))
-}
-
 impl<'c> Exporter<'c> {
-    pub(super) fn call_form(&mut self, op: OpRef<'c>, details: &mut Details<'c>) -> Made<Call<'c>> {
-        let mut call = Call { bundles: bundles(op)?, ..self.metadata_arguments(op)? };
+    pub(super) fn call_form(&mut self, op: OpRef<'_>, details: &mut Details<'c>) -> Made<Call<'c>> {
+        let mut call = Call { bundles: bundles(self.cx, op)?, ..self.metadata_arguments(op)? };
         if op.opcode().is_intrinsic() {
             self.add_intrinsic(op, &mut call)?;
         } else if let Some(name) =
@@ -86,7 +76,7 @@ impl<'c> Exporter<'c> {
             call.callee = Callee::Assembly;
         } else if let Some(name) = op.symbol_attr(key::CALLEE) {
             call.callee = Callee::Symbol(self.address(op.attr(key::CALLEE))?);
-            call.needs_location = is_inlinable_with_debug_info(self.symbol(name)?.body.root());
+            call.needs_location = self.symbol(name)?.needs_location;
         }
         details.ty = match (op.type_attr(key::VAR_CALLEE_TYPE), call.callee) {
             (Some(stated), _) => Some(self.ty(stated)?),
@@ -100,7 +90,7 @@ impl<'c> Exporter<'c> {
     }
 
     /// A call of nothing, with the op's metadata arguments. That is all of a call that a funclet pad has.
-    pub(super) fn metadata_arguments(&mut self, op: OpRef<'c>) -> Made<Call<'c>> {
+    pub(super) fn metadata_arguments(&mut self, op: OpRef<'_>) -> Made<Call<'c>> {
         let mut call = Call::default();
         for &argument in op.items_attr(key::RT_METADATA_ARGS) {
             let metadata = self.operand_attr(argument)?;
@@ -165,7 +155,7 @@ impl<'c> FunctionExporter<'_, 'c> {
     /// The arguments, the operands of the bundles, then the callee. It also settles the type of the call.
     pub(super) fn call_operands(
         &mut self,
-        op: OpRef<'c>,
+        op: OpRef<'_>,
         call: &Call<'c>,
         details: &mut Details<'c>,
     ) -> Made<Operands<'c>> {

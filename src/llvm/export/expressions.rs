@@ -20,8 +20,8 @@ enum State<'c> {
 }
 
 /// The constants of one body.
-pub(super) struct Constants<'c> {
-    body: &'c Body,
+pub(super) struct Constants<'a, 'c> {
+    body: &'a Body,
     states: SecondaryMap<Value, State<'c>>,
 }
 
@@ -80,8 +80,8 @@ fn is_insertion(op: OpRef<'_>) -> bool {
     op.opcode() == Opcode::InsertValue || (op.opcode() == Opcode::InsertElement && lane(op).is_some())
 }
 
-impl<'c> Constants<'c> {
-    pub(super) fn new(body: &'c Body) -> Self {
+impl<'a, 'c> Constants<'a, 'c> {
+    pub(super) fn new(body: &'a Body) -> Self {
         Self { body, states: SecondaryMap::new() }
     }
 
@@ -108,7 +108,7 @@ impl<'c> Constants<'c> {
     }
 
     /// The aggregate at the end of a chain of insertions.
-    fn insertions(&mut self, exporter: &mut Exporter<'c>, last: OpRef<'c>) -> Made<sys::Value<'c>> {
+    fn insertions(&mut self, exporter: &mut Exporter<'c>, last: OpRef<'_>) -> Made<sys::Value<'c>> {
         let (mut chain, mut start) = (vec![last], last.operands()[0]);
         while let (State::Unasked, Some(earlier)) =
             (self.states[start], self.body.defining_op(start).filter(|&op| is_insertion(op)))
@@ -133,7 +133,7 @@ impl<'c> Constants<'c> {
         draft.finish()
     }
 
-    fn expression(&mut self, exporter: &mut Exporter<'c>, op: OpRef<'c>) -> Made<sys::Value<'c>> {
+    fn expression(&mut self, exporter: &mut Exporter<'c>, op: OpRef<'_>) -> Made<sys::Value<'c>> {
         let operands =
             op.operands().iter().map(|&operand| self.get(exporter, operand)).collect::<Made<Operands<'c>>>()?;
         if op.opcode() == Opcode::ExtractValue && op.has_attr(key::RT_PTRAUTH) {
@@ -163,7 +163,7 @@ impl<'c> Constants<'c> {
 impl<'c> Exporter<'c> {
     /// A constant that is one op with no operands.
     #[inline]
-    pub(super) fn leaf(&mut self, op: OpRef<'c>) -> Made<sys::Value<'c>> {
+    pub(super) fn leaf(&mut self, op: OpRef<'_>) -> Made<sys::Value<'c>> {
         let key = (op.opcode(), op.attrs(), op.result_type());
         if let Some(&known) = self.leaves.get(&key).filter(|_| op.opcode() != Opcode::BlockAddress) {
             return Ok(known);
@@ -172,7 +172,7 @@ impl<'c> Exporter<'c> {
         Ok(*self.leaves.entry(key).or_insert(new))
     }
 
-    fn new_leaf(&mut self, op: OpRef<'c>) -> Made<sys::Value<'c>> {
+    fn new_leaf(&mut self, op: OpRef<'_>) -> Made<sys::Value<'c>> {
         let ty = op.result_type();
         let (kind, target) = match op.opcode() {
             Opcode::Constant => return self.literal(op.attr(key::VALUE).ok_or("a constant has no value")?, ty),

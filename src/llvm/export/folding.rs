@@ -29,7 +29,7 @@ fn breadth(cx: &Context, ty: Type) -> u64 {
 
 impl<'c> FunctionExporter<'_, 'c> {
     #[inline]
-    pub(super) fn note_if_foldable(&mut self, op: OpRef<'c>) {
+    pub(super) fn note_if_foldable(&mut self, op: OpRef<'_>) {
         let is_foldable = !self.exporter.is_imported
             && op.is(Traits::PURE)
             && !op.opcode().is_intrinsic()
@@ -66,7 +66,7 @@ impl<'c> FunctionExporter<'_, 'c> {
         Ok(())
     }
 
-    fn size(&self, op: OpRef<'c>) -> u64 {
+    fn size(&self, op: OpRef<'_>) -> u64 {
         let cx = self.exporter.cx;
         let path = op.numbers_attr(key::POSITION).iter().filter(|_| op.opcode() == Opcode::InsertValue);
         let members = path.scan(op.result_type(), |ty, &at| cx.member_type(*ty, at).inspect(|&member| *ty = member));

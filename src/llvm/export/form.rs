@@ -42,7 +42,7 @@ impl<'c> Form<'c> {
 
 impl<'c> Exporter<'c> {
     #[inline]
-    pub(super) fn form(&mut self, op: OpRef<'c>) -> Made<Rc<Form<'c>>> {
+    pub(super) fn form(&mut self, op: OpRef<'_>) -> Made<Rc<Form<'c>>> {
         let key = (op.opcode(), op.attrs());
         if let Some(known) = self.forms.get(&key) {
             return Ok(Rc::clone(known));
@@ -52,7 +52,7 @@ impl<'c> Exporter<'c> {
         Ok(new)
     }
 
-    fn new_form(&mut self, op: OpRef<'c>) -> Made<Form<'c>> {
+    fn new_form(&mut self, op: OpRef<'_>) -> Made<Form<'c>> {
         refuse_untranslated(self.cx, op.attrs())?;
         if op.has_attr(key::RT_SHIELD) {
             return Err("the operand of an 'rt.shield' must be the constant that its mark is about".into());
@@ -89,7 +89,7 @@ impl<'c> Exporter<'c> {
         Ok(form)
     }
 
-    fn add_access(&self, op: OpRef<'c>, details: &mut Details<'c>) -> Made<()> {
+    fn add_access(&self, op: OpRef<'_>, details: &mut Details<'c>) -> Made<()> {
         let ordering = |name| enums::ORDERING.of(op, name) as u8;
         details.alignment = alignment(op)?.checked_ilog2().map_or(0, |log| log as u8 + 1);
         details.ordering = ordering(key::ORDERING).max(ordering(key::SUCCESS_ORDERING));

@@ -18,14 +18,14 @@ use crate::llvm::tables::PHI;
 
 pub(super) struct FunctionExporter<'a, 'c> {
     pub exporter: &'a mut Exporter<'c>,
-    pub body: &'c Body,
+    pub body: &'a Body,
     pub function: sys::Value<'c>,
     pub blocks: Blocks<'c>,
     pub detours: FxHashMap<Edge, sys::Block<'c>>,
-    pub records: Records<'c>,
+    pub records: Records<'a, 'c>,
     pub sizes: Sizes,
     values: SecondaryMap<Value, Option<sys::Value<'c>>>,
-    constants: Constants<'c>,
+    constants: Constants<'a, 'c>,
     /// The results of the constant expressions that the walk has passed.
     expressions: EntitySet<Value>,
     /// Only unreachable code can use a value before its definition.
@@ -33,7 +33,7 @@ pub(super) struct FunctionExporter<'a, 'c> {
 }
 
 impl<'a, 'c> FunctionExporter<'a, 'c> {
-    pub(super) fn new(exporter: &'a mut Exporter<'c>, body: &'c Body, function: sys::Value<'c>) -> Self {
+    pub(super) fn new(exporter: &'a mut Exporter<'c>, body: &'a Body, function: sys::Value<'c>) -> Self {
         exporter.locations.enter_function();
         Self {
             exporter,
@@ -111,7 +111,7 @@ impl<'a, 'c> FunctionExporter<'a, 'c> {
     }
 
     #[inline]
-    fn op(&mut self, block: Block, op: OpRef<'c>) -> Made<()> {
+    fn op(&mut self, block: Block, op: OpRef<'a>) -> Made<()> {
         if op.is(Traits::CONSTANT) || op.opcode() == Opcode::BlockTag {
             return Ok(());
         }

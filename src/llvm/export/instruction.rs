@@ -17,7 +17,7 @@ impl<'c> Exporter<'c> {
     #[inline]
     pub(super) fn llvm_operands(
         &mut self,
-        op: OpRef<'c>,
+        op: OpRef<'_>,
         form: &Form<'c>,
         mut values: Operands<'c>,
     ) -> Made<Operands<'c>> {
@@ -29,7 +29,7 @@ impl<'c> Exporter<'c> {
         Ok(values)
     }
 
-    fn add_static_indices(&mut self, op: OpRef<'c>, form: &Form<'c>, values: &mut Operands<'c>) -> Made<()> {
+    fn add_static_indices(&mut self, op: OpRef<'_>, form: &Form<'c>, values: &mut Operands<'c>) -> Made<()> {
         for (position, &index) in form.indices.iter().enumerate() {
             let Some(mut index) = index else { continue };
             let is_listed = |&listed| self.cx.as_u64(listed) == Some(position as u64);
@@ -44,7 +44,7 @@ impl<'c> Exporter<'c> {
         Ok(())
     }
 
-    fn add_cases(&mut self, op: OpRef<'c>, values: &mut Operands<'c>) -> Made<()> {
+    fn add_cases(&mut self, op: OpRef<'_>, values: &mut Operands<'c>) -> Made<()> {
         let cx = self.cx;
         let Some(AttrData::Dense(list, bytes)) = op.attr(key::CASE_VALUES).map(|cases| cx.attr_data(cases)) else {
             return Ok(());
@@ -59,7 +59,7 @@ impl<'c> Exporter<'c> {
 }
 
 impl<'c> FunctionExporter<'_, 'c> {
-    pub(super) fn instruction(&mut self, block: sys::Block<'c>, op: OpRef<'c>) -> Made<sys::Value<'c>> {
+    pub(super) fn instruction(&mut self, block: sys::Block<'c>, op: OpRef<'_>) -> Made<sys::Value<'c>> {
         let (form, kind) = (self.exporter.form(op)?, instruction_of(op.opcode()));
         let mut parts = form.parts(self.exporter.ty(op.result_type())?, op.flags());
         let mut location = self.exporter.location(op.loc())?;
@@ -102,7 +102,7 @@ impl<'c> FunctionExporter<'_, 'c> {
     }
 
     /// The value of `rt.metadata`.
-    pub(super) fn local_metadata(&mut self, op: OpRef<'c>) -> Made<sys::Value<'c>> {
+    pub(super) fn local_metadata(&mut self, op: OpRef<'_>) -> Made<sys::Value<'c>> {
         let (context, values) = (self.exporter.context, self.values(op.operands())?);
         let metadata = match (op.has_attr(key::ARG_LIST), &values[..]) {
             (true, _) => context.arg_list(Slice::new(&values)),

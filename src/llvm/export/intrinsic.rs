@@ -15,7 +15,7 @@ const MODES: [(Key, &Enumeration, &str); 2] =
     [(key::ROUNDINGMODE, &enums::ROUNDING, "round."), (key::FP_EXCEPTION_BEHAVIOR, &enums::FP_EXCEPTIONS, "fpexcept.")];
 
 impl<'c> Exporter<'c> {
-    pub(super) fn add_intrinsic(&mut self, op: OpRef<'c>, call: &mut Call<'c>) -> Made<()> {
+    pub(super) fn add_intrinsic(&mut self, op: OpRef<'_>, call: &mut Call<'c>) -> Made<()> {
         let (cx, context, opcode) = (self.cx, self.context, op.opcode());
         let renamed = RENAMED_INTRINSICS.iter().find(|row| row.0 == opcode).map(|row| row.1.to_owned());
         call.callee = Callee::Intrinsic(cx.str(renamed.unwrap_or_else(|| opcode.name().replacen(".intr", "", 1))));
@@ -38,7 +38,7 @@ impl<'c> Exporter<'c> {
     }
 
     /// The `align` attribute that an op's `alignment` stands for, with the position of its pointer.
-    pub(super) fn implied_alignment(&mut self, op: OpRef<'c>) -> Made<Option<(usize, sys::Attribute<'c>)>> {
+    pub(super) fn implied_alignment(&mut self, op: OpRef<'_>) -> Made<Option<(usize, sys::Attribute<'c>)>> {
         let position = match op.opcode() {
             Opcode::MaskedLoad | Opcode::MaskedGather => 0,
             Opcode::MaskedStore | Opcode::MaskedScatter => 1,
@@ -50,7 +50,7 @@ impl<'c> Exporter<'c> {
 
     /// A masked read that names no value for its other lanes leaves poison in them.
     #[inline]
-    pub(super) fn add_default_argument(&mut self, op: OpRef<'c>, operands: &mut Operands<'c>) -> Made<()> {
+    pub(super) fn add_default_argument(&mut self, op: OpRef<'_>, operands: &mut Operands<'c>) -> Made<()> {
         if matches!(op.opcode(), Opcode::MaskedLoad | Opcode::MaskedGather) && operands.len() == 2 {
             operands.push(self.filler(ValueKind::Poison, op.result_type())?);
         }

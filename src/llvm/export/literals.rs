@@ -177,8 +177,8 @@ impl<'c> Exporter<'c> {
         let bytes: Cow<'_, [u8]> = match *cx.attr_data(attr) {
             AttrData::Sparse { indices, values, .. } => spread(cx, container, [indices, values], size)?.into(),
             AttrData::Resource(_, name) => {
-                let resource = self.module.resources.iter().find(|resource| resource.name == name);
-                let bytes = &resource.ok_or_else(|| format!("the resource '{}' does not exist", cx.text(name)))?.bytes;
+                let missing = || format!("the resource '{}' does not exist", cx.text(name));
+                let bytes = *self.resources.get(&name).ok_or_else(missing)?;
                 if cx.element_count(container) != Some((bytes.len() / size) as u64) || bytes.len() % size != 0 {
                     return Err(format!("the size of the resource '{}' does not match its type", cx.text(name)));
                 }

@@ -3,6 +3,7 @@
 mod attachments;
 mod attributes;
 mod blocks;
+mod bodies;
 mod call;
 mod expressions;
 mod folding;
@@ -28,12 +29,13 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use self::bodies::Bodies;
 pub(crate) use self::trace::{Trace, Traced};
 use super::sys::{self, Bytes, Slice};
 use crate::dialects::llvm::{key, packing};
 use crate::ir::metadata::Node;
 use crate::ir::target::layout_of_triple;
-use crate::ir::{Attr, Body, Context, Module, OpRef, Opcode, Str, Type};
+use crate::ir::{Attr, Context, Module, OpRef, Opcode, Str, Type};
 use crate::{Diagnostic, Result, convert};
 
 /// How to export.
@@ -98,7 +100,8 @@ pub(crate) fn export_unverified<'ctx>(
         weights::flatten(module.to_mut());
     }
     let target = context.create_module(&String::from_utf8_lossy(source_filename(&module)).replace('\0', ""));
-    let outcome = Exporter::new(&module, sys::Module::of(&target), options).run();
+    let bodies = Bodies::of(&mut module);
+    let outcome = Exporter::new(&module, bodies, sys::Module::of(&target), options).run();
     let (warnings, places) = outcome.map_err(|error| module.error([error]))?;
     Ok(Exported {
         module: target,
@@ -121,7 +124,11 @@ fn error_at(op: OpRef<'_>, message: String) -> Diagnostic {
 
 /// What lasts for a whole module. Nearly everything that the dialect interns is translated once.
 struct Exporter<'c> {
+    /// Without its bodies.
     module: &'c Module,
+    bodies: Bodies<'c>,
+    /// The position of the function whose code is being exported.
+    function: Option<usize>,
     cx: &'c Context,
     target: sys::Module<'c>,
     context: sys::Context<'c>,
@@ -131,9 +138,10 @@ struct Exporter<'c> {
     /// Whether MLIR may have wrapped debug locations in its own, since the module was read with a table of nodes.
     has_nested_locations: bool,
     types: SecondaryMap<Type, Option<sys::Type<'c>>>,
+    resources: FxHashMap<Str, &'c [u8]>,
     symbols: FxHashMap<Str, symbols::Symbol<'c>>,
-    /// The symbols that are declared, and are the next to be defined.
-    pending: VecDeque<(&'c Body, sys::Value<'c>)>,
+    /// The symbols that are declared, and are the next to be defined, each with the position of its body.
+    pending: VecDeque<(usize, sys::Value<'c>)>,
     /// The blocks whose address can be taken, by function and tag.
     tagged_blocks: FxHashMap<Str, FxHashMap<Attr, sys::Block<'c>>>,
     /// The constants that are one op.
@@ -155,10 +163,12 @@ struct Exporter<'c> {
 }
 
 impl<'c> Exporter<'c> {
-    fn new(module: &'c Module, target: sys::Module<'c>, options: &ExportOptions) -> Self {
+    fn new(module: &'c Module, bodies: Bodies<'c>, target: sys::Module<'c>, options: &ExportOptions) -> Self {
         let cx = module.context();
         Self {
             module,
+            bodies,
+            function: None,
             cx,
             target,
             context: target.context(),
@@ -167,6 +177,7 @@ impl<'c> Exporter<'c> {
             has_nested_locations: cx.node(Node(0)).is_defined(),
             has_lost_locations: packing::has_lost_locations(module),
             types: SecondaryMap::new(),
+            resources: module.resources_by_name(),
             symbols: FxHashMap::default(),
             pending: VecDeque::new(),
             tagged_blocks: FxHashMap::default(),

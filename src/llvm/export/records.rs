@@ -10,14 +10,14 @@ use crate::ir::{OpRef, Value};
 use crate::llvm::sys::{self, NodeParts, Slice, ValueKind};
 
 #[derive(Default)]
-pub(super) struct Records<'c> {
+pub(super) struct Records<'a, 'c> {
     /// Each with the instruction that follows it.
-    placed: Vec<(OpRef<'c>, sys::Value<'c>)>,
-    waiting: Vec<OpRef<'c>>,
+    placed: Vec<(OpRef<'a>, sys::Value<'c>)>,
+    waiting: Vec<OpRef<'a>>,
 }
 
-impl<'c> Records<'c> {
-    pub(super) fn note(&mut self, record: OpRef<'c>) {
+impl<'a, 'c> Records<'a, 'c> {
+    pub(super) fn note(&mut self, record: OpRef<'a>) {
         self.waiting.push(record);
     }
 
@@ -47,7 +47,7 @@ impl<'c> FunctionExporter<'_, 'c> {
         Ok(())
     }
 
-    fn add_record(&mut self, op: OpRef<'c>, before: sys::Value<'c>) -> Made<()> {
+    fn add_record(&mut self, op: OpRef<'_>, before: sys::Value<'c>) -> Made<()> {
         let record = Record::of(op).ok_or("the fields in its location are not those of a debug record")?;
         // The code was inlined at a call with no location, so it has no place in the debug info.
         let Some(location) = self.exporter.location(op.loc())? else { return Ok(()) };

@@ -20,7 +20,10 @@ const HIDDEN: u8 = 1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol<'c> {
-    pub body: &'c Body,
+    /// That of its body.
+    pub position: usize,
+    /// Whether LLVM wants a debug location on each call of it, for the sake of its inliner.
+    pub needs_location: bool,
     pub meaning: Meaning<'c>,
 }
 
@@ -34,6 +37,21 @@ pub(super) enum Meaning<'c> {
     /// The same while its constant is being made.
     OpenHolder,
     Held(sys::Value<'c>),
+}
+
+impl<'c> Symbol<'c> {
+    fn new(position: usize, root: OpRef<'_>, meaning: Meaning<'c>) -> Self {
+        Self { position, needs_location: is_inlinable_with_debug_info(root), meaning }
+    }
+}
+
+/// Whether a function has debug info and code that is sure to be the one that runs.
+fn is_inlinable_with_debug_info(function: OpRef<'_>) -> bool {
+    let linkage = enums::LINKAGE.keyword(enums::LINKAGE.of(function, key::LINKAGE));
+    function.context().attachment_in(function.attrs(), "dbg").is_some()
+        && function.opcode() == Opcode::Func
+        && function.blocks().next().is_some()
+        && !matches!(linkage, Some("weak" | "linkonce"))
 }
 
 /// The selection kind of each comdat, by the two names of its path.
@@ -75,20 +93,20 @@ fn returned(body: &Body) -> Option<crate::ir::Value> {
 
 impl<'c> Exporter<'c> {
     pub(super) fn export_symbols(&mut self) -> Result<(), Diagnostic> {
-        let bodies = &self.module.bodies;
-        let comdats = self.comdats()?;
-        let (mut declared, mut structors) = (Vec::with_capacity(bodies.len()), Vec::new());
-        self.symbols.reserve(bodies.len());
+        let (comdats, count) = (self.comdats()?, self.bodies.len());
+        let (mut declared, mut structors) = (Vec::with_capacity(count), Vec::new());
+        self.symbols.reserve(count);
         // mlir-translate puts constructors after every other variable.
-        let is_last =
-            |body: &&Body| !self.module.is_imported() && STRUCTORS.iter().any(|row| row.0 == body.root().opcode());
-        let (last, first): (Vec<_>, Vec<_>) = bodies.iter().partition(is_last);
-        for body in first.into_iter().chain(last) {
+        let is_last = |root: OpRef<'_>| !self.is_imported && STRUCTORS.iter().any(|row| row.0 == root.opcode());
+        let is_last: Vec<_> = self.bodies.roots().map(is_last).collect();
+        let (last, first): (Vec<_>, Vec<_>) = (0..count).partition(|&position| is_last[position]);
+        for position in first.into_iter().chain(last) {
+            let body = self.bodies.unexported(position);
             let root = body.root();
             let value = match root.opcode() {
                 Opcode::Comdat => continue,
                 _ if let Some(name) = root.symbol_name().filter(|_| root.has_attr(key::RT_ON_USE)) => {
-                    self.symbols.insert(name, Symbol { body, meaning: Meaning::Unused });
+                    self.symbols.insert(name, Symbol::new(position, root, Meaning::Unused));
                     continue;
                 }
                 opcode @ (Opcode::GlobalCtors | Opcode::GlobalDtors) if structors.contains(&opcode) => continue,
@@ -96,20 +114,33 @@ impl<'c> Exporter<'c> {
                     structors.push(opcode);
                     self.declare_structors(opcode).map(Some)
                 }
-                _ => self.declare(body, &comdats),
+                _ => self.declare(position, &comdats),
             };
-            declared.extend(self.placed(root, value)?.map(|value| (body, value)));
+            declared.extend(self.placed(root, value)?.map(|value| (position, value)));
         }
         // What the constructors bring in comes before what the code does.
-        declared.sort_by_key(|(body, _)| !is_last(body));
+        declared.sort_by_key(|&(position, _)| !is_last[position]);
         for symbol in declared {
             self.pending.push_back(symbol);
-            while let Some((body, value)) = self.pending.pop_front() {
-                let defined = self.define(body, value);
-                self.placed(body.root(), defined)?;
-                if body.root().opcode() == Opcode::Func && body.root().blocks().next().is_some() {
-                    FunctionExporter::new(self, body, value).run()?;
-                }
+            while let Some((position, value)) = self.pending.pop_front() {
+                self.export_body(position, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn export_body(&mut self, position: usize, symbol: sys::Value<'c>) -> Result<(), Diagnostic> {
+        let body = self.bodies.unexported(position);
+        let defined = self.define(&body, symbol);
+        self.placed(body.root(), defined)?;
+        if body.root().opcode() == Opcode::Func && body.root().blocks().next().is_some() {
+            // A later body may ask for the address of a tagged block. The scan also brings the ops into the cache.
+            let is_needed_later = body.stored_ops().any(|op| op.opcode() == Opcode::BlockTag);
+            self.function = Some(position);
+            FunctionExporter::new(self, &body, symbol).run()?;
+            self.function = None;
+            if !is_needed_later {
+                self.bodies.free(position);
             }
         }
         Ok(())
@@ -117,7 +148,7 @@ impl<'c> Exporter<'c> {
 
     fn comdats(&self) -> Result<Comdats, Diagnostic> {
         let (mut comdats, mut names) = (Comdats::default(), FxHashSet::default());
-        for holder in self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == Opcode::Comdat) {
+        for holder in self.bodies.roots().filter(|root| root.opcode() == Opcode::Comdat) {
             for selector in holder.walk().skip(1) {
                 let path = [holder, selector].map(|op| op.symbol_name().unwrap_or(Str::EMPTY));
                 // `mlir-opt --llvm-add-comdats` states again the comdats that imported functions already have.
@@ -132,7 +163,8 @@ impl<'c> Exporter<'c> {
     }
 
     /// Makes a symbol that refers to nothing yet. A holder makes none.
-    fn declare(&mut self, body: &'c Body, comdats: &Comdats) -> Made<Option<sys::Value<'c>>> {
+    fn declare(&mut self, position: usize, comdats: &Comdats) -> Made<Option<sys::Value<'c>>> {
+        let body = self.bodies.unexported(position);
         let root = body.root();
         refuse_untranslated(self.cx, root.attrs())?;
         let (kind, type_name) = match root.opcode() {
@@ -147,7 +179,7 @@ impl<'c> Exporter<'c> {
             && matches!(kind, SymbolKind::Variable | SymbolKind::Alias)
             && self.cx.bytes(name).starts_with(HOLDER.as_bytes())
         {
-            self.symbols.insert(name, Symbol { body, meaning: Meaning::Holder });
+            self.symbols.insert(name, Symbol::new(position, root, Meaning::Holder));
             return Ok(None);
         }
         let mut symbol = sys::Symbol {
@@ -157,13 +189,16 @@ impl<'c> Exporter<'c> {
             ..common_parts(root)?
         };
         self.add_comdat(root, comdats, &mut symbol)?;
-        self.add_own_parts(body, &mut symbol)?;
+        self.add_own_parts(&body, &mut symbol)?;
         let value = self.target.add_symbol(&symbol).ok_or("LLVM has no such symbol of its type")?;
-        self.symbols.insert(name, Symbol { body, meaning: Meaning::Address(value) });
+        self.symbols.insert(name, Symbol::new(position, root, Meaning::Address(value)));
         Ok(Some(value))
     }
 
-    fn add_comdat(&self, root: OpRef<'c>, comdats: &Comdats, symbol: &mut sys::Symbol<'c>) -> Made<()> {
+    fn add_comdat<'a>(&self, root: OpRef<'a>, comdats: &Comdats, symbol: &mut sys::Symbol<'a>) -> Made<()>
+    where
+        'c: 'a,
+    {
         let Some(reference) = root.attr(key::COMDAT).or_else(|| root.attr(key::RT_COMDAT)) else { return Ok(()) };
         let path = match self.cx.attr_data(reference) {
             AttrData::Symbol(path) => <[Str; 2]>::try_from(&path[..]).ok(),
@@ -177,7 +212,10 @@ impl<'c> Exporter<'c> {
     }
 
     /// The parts that only one kind of symbol has.
-    fn add_own_parts(&mut self, body: &'c Body, symbol: &mut sys::Symbol<'c>) -> Made<()> {
+    fn add_own_parts<'a>(&mut self, body: &'a Body, symbol: &mut sys::Symbol<'a>) -> Made<()>
+    where
+        'c: 'a,
+    {
         let root = body.root();
         symbol.address_space = match symbol.kind {
             SymbolKind::Function => {
@@ -206,7 +244,7 @@ impl<'c> Exporter<'c> {
     }
 
     /// Gives a symbol its attachments and whatever it refers to, apart from a function's code.
-    fn define(&mut self, body: &'c Body, symbol: sys::Value<'c>) -> Made<()> {
+    fn define(&mut self, body: &Body, symbol: sys::Value<'c>) -> Made<()> {
         let root = body.root();
         let mut constant = |name| root.attr(name).map(|attr| self.constant_attr(attr)).transpose();
         let mut operands = SymbolOperands::default();
@@ -234,7 +272,7 @@ impl<'c> Exporter<'c> {
         self.attach(symbol, &attachments)
     }
 
-    fn initializer(&mut self, body: &'c Body) -> Made<Option<sys::Value<'c>>> {
+    fn initializer(&mut self, body: &Body) -> Made<Option<sys::Value<'c>>> {
         let root = body.root();
         match (root.attr(key::VALUE).zip(root.type_attr(key::GLOBAL_TYPE)), returned(body)) {
             (Some((value, ty)), _) => self.literal(value, ty).map(Some),
@@ -250,9 +288,10 @@ impl<'c> Exporter<'c> {
             .ok_or_else(|| format!("the module has no function or global @{}", self.cx.text(name)))
     }
 
-    fn declare_on_use(&mut self, body: &'c Body) -> Made<sys::Value<'c>> {
-        let value = self.declare(body, &Comdats::default())?.ok_or("a global that holds a constant has no address")?;
-        self.pending.push_back((body, value));
+    fn declare_on_use(&mut self, position: usize) -> Made<sys::Value<'c>> {
+        let value =
+            self.declare(position, &Comdats::default())?.ok_or("a global that holds a constant has no address")?;
+        self.pending.push_back((position, value));
         Ok(value)
     }
 
@@ -262,7 +301,7 @@ impl<'c> Exporter<'c> {
         let symbol = self.symbol(name)?;
         match symbol.meaning {
             Meaning::Address(address) => Ok(address),
-            Meaning::Unused => self.declare_on_use(symbol.body),
+            Meaning::Unused => self.declare_on_use(symbol.position),
             _ => Err(format!("@{} only holds a constant, and has no address", self.cx.text(name))),
         }
     }
@@ -272,11 +311,12 @@ impl<'c> Exporter<'c> {
         let symbol = self.symbol(name)?;
         match symbol.meaning {
             Meaning::Address(constant) | Meaning::Held(constant) => Ok(constant),
-            Meaning::Unused => self.declare_on_use(symbol.body),
+            Meaning::Unused => self.declare_on_use(symbol.position),
             Meaning::OpenHolder => Err(format!("the constant in @{} contains itself", self.cx.text(name))),
             Meaning::Holder => {
                 self.symbols.insert(name, Symbol { meaning: Meaning::OpenHolder, ..symbol });
-                let constant = crate::llvm::with_stack(|| self.initializer(symbol.body))?;
+                let body = self.bodies.unexported(symbol.position);
+                let constant = crate::llvm::with_stack(|| self.initializer(&body))?;
                 let constant = constant.ok_or_else(|| format!("@{} holds no constant", self.cx.text(name)))?;
                 self.symbols.insert(name, Symbol { meaning: Meaning::Held(constant), ..symbol });
                 Ok(constant)
@@ -287,11 +327,11 @@ impl<'c> Exporter<'c> {
     /// The priority, function and data of each constructor or destructor, from all the ops that list them.
     fn structor_entries(&self, opcode: Opcode) -> Vec<[Attr; 3]> {
         let property = STRUCTORS.iter().find(|row| row.0 == opcode).map_or(key::CTORS, |row| row.1);
-        let lists = self.module.bodies.iter().map(Body::root).filter(|root| root.opcode() == opcode);
-        let entries = |list: OpRef<'c>| {
+        let lists = self.bodies.roots().filter(|root| root.opcode() == opcode);
+        let entries = lists.flat_map(|list| {
             list.items_attr(key::PRIORITIES).iter().zip(list.items_attr(property)).zip(list.items_attr(key::DATA))
-        };
-        lists.flat_map(entries).map(|((&priority, &function), &data)| [priority, function, data]).collect()
+        });
+        entries.map(|((&priority, &function), &data)| [priority, function, data]).collect()
     }
 
     fn declare_structors(&mut self, opcode: Opcode) -> Made<sys::Value<'c>> {

@@ -31,7 +31,7 @@ impl<'c> FunctionExporter<'_, 'c> {
     }
 
     /// Numbers what an op has added to its block after `start`.
-    pub(super) fn end_trace(&mut self, block: Block, op: OpRef<'c>, start: Option<Instruction<'c>>) {
+    pub(super) fn end_trace(&mut self, block: Block, op: OpRef<'_>, start: Option<Instruction<'c>>) {
         let (Trace { what, taken }, places) = (self.exporter.trace, &mut self.exporter.places);
         let added = self.blocks[block].into_iter().flat_map(|it| it.backwards()).take_while(|&it| Some(it) != start);
         for instruction in added.filter(|it| what == Traced::Everything || it.is_special_call()) {

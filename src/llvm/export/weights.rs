@@ -4,7 +4,9 @@
 //! its back end writes any array but one of bytes number by number.
 
 use crate::dialects::llvm::key;
-use crate::ir::{Attr, AttrData, Body, Context, DataLayout, Module, Opcode, Type, TypeData};
+use crate::ir::{Attr, AttrData, Body, Context, DataLayout, Module, Opcode, Str, Type, TypeData};
+
+type Resources<'a> = rustc_hash::FxHashMap<Str, &'a [u8]>;
 
 /// From this many bytes on, an array of aggregates is worth it.
 const NESTED_SIZE: u64 = 1 << 10;
@@ -40,13 +42,16 @@ fn value_of(global: &Body) -> Option<(Attr, crate::ir::Op)> {
 }
 
 /// The value as the target's bytes, if it is large and they can be had without looking at each number.
-fn as_bytes(module: &Module, layout: &DataLayout, value: Attr, ty: Type) -> Option<(Attr, u64)> {
-    let cx = module.context();
+fn as_bytes(
+    cx: &Context,
+    resources: &Resources<'_>,
+    layout: &DataLayout,
+    value: Attr,
+    ty: Type,
+) -> Option<(Attr, u64)> {
     let (container, bytes, resource) = match *cx.attr_data(value) {
         AttrData::Dense(container, ref bytes) => (container, &**bytes, None),
-        AttrData::Resource(container, name) => {
-            (container, &*module.resources.iter().find(|resource| resource.name == name)?.bytes, Some(name))
-        }
+        AttrData::Resource(container, name) => (container, *resources.get(&name)?, Some(name)),
         _ => return None,
     };
     let TypeData::Array { element, .. } = *cx.type_data(ty) else { return None };
@@ -79,18 +84,20 @@ fn as_bytes(module: &Module, layout: &DataLayout, value: Attr, ty: Type) -> Opti
 
 pub(super) fn flatten(module: &mut Module) {
     let (cx, layout) = (module.context().clone(), DataLayout::of(module));
-    for position in 0..module.bodies.len() {
-        let root = module.bodies[position].root();
+    let mut bodies = std::mem::take(&mut module.bodies);
+    let resources = module.resources_by_name();
+    for body in &mut bodies {
+        let root = body.root();
         let Some(ty) = root.type_attr(key::GLOBAL_TYPE).filter(|_| root.opcode() == Opcode::Global) else { continue };
-        let Some((value, holder)) = value_of(&module.bodies[position]) else { continue };
-        let Some((bytes, size)) = as_bytes(module, &layout, value, ty) else { continue };
+        let Some((value, holder)) = value_of(body) else { continue };
+        let Some((bytes, size)) = as_bytes(&cx, &resources, &layout, value, ty) else { continue };
         let natural = layout.alignment(ty).unwrap_or(1);
         let alignment = match root.int_attr(key::ALIGNMENT).filter(|&stated| stated > 0) {
             Some(stated) if root.has_attr(key::SECTION) => stated as u64,
             Some(stated) => natural.max(stated as u64),
             None => natural.max(LARGE_ALIGNMENT),
         };
-        let (root, body, flat) = (root.id(), &mut module.bodies[position], cx.array_type(size, Type::I8));
+        let (root, flat) = (root.id(), cx.array_type(size, Type::I8));
         body.set_attr(root, key::GLOBAL_TYPE, Some(cx.type_attr(flat)));
         body.set_attr(root, key::ALIGNMENT, Some(cx.int_attr(Type::I64, alignment as i64)));
         body.set_attr(holder, key::VALUE, Some(bytes));
@@ -98,4 +105,5 @@ pub(super) fn flatten(module: &mut Module) {
             body.set_value_type(result, flat);
         }
     }
+    module.bodies = bodies;
 }

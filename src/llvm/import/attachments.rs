@@ -32,8 +32,9 @@ impl<'c> Cache<'c> {
         }
     }
 
+    /// Empty for a kind that LLVM has added while it upgraded a lazy module, which is then imported anew.
     pub(super) fn kind_name(&self, attachment: &Attachment<'c>) -> &'c [u8] {
-        self.kinds[attachment.kind as usize]
+        self.kinds.get(attachment.kind as usize).copied().unwrap_or_default()
     }
 
     /// LLVM prints attachments in the order in which it met their kinds, which matters once there are two.
@@ -74,7 +75,9 @@ impl<'c> Importer<'c> {
     pub(super) fn general_attachments(&mut self, attachments: &[Attachment<'c>]) -> Attr {
         let mut attrs = Attrs::new(self.cx);
         for same_kind in attachments.chunk_by(|a, b| a.kind == b.kind) {
-            self.attachments.is_used[same_kind[0].kind as usize] = true;
+            if let Some(is_used) = self.attachments.is_used.get_mut(same_kind[0].kind as usize) {
+                *is_used = true;
+            }
             let value = match same_kind {
                 [only] => self.node_attr(only.node),
                 _ => self.cx.array_attr(same_kind.iter().map(|attachment| self.node_attr(attachment.node))),

@@ -156,6 +156,7 @@ impl<'a, 'c> BodyImporter<'a, 'c> {
             let attrs = self.cx.dict_attr([(key::TAG, self.importer.block_tag(source))]);
             let tag = self.body.create_op(NewOp::new(Opcode::BlockTag).attrs(attrs));
             self.insert_at_start(block, tag);
+            self.importer.placed_tags += 1;
         }
     }
 

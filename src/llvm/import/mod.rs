@@ -52,21 +52,33 @@ pub fn import(source: &inkwell::module::Module<'_>) -> Result<Module> {
 /// The same, with options.
 pub fn import_with(source: &inkwell::module::Module<'_>, options: &ImportOptions) -> Result<Imported> {
     super::read::verify(source).map_err(|report| Diagnostic::error(format!("invalid LLVM IR: {report}")))?;
-    import_unverified(source, options)
+    import_unverified(source, Reading::Done, options)
+}
+
+/// How much of its file LLVM has read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reading {
+    Done,
+    /// The functions are still in the bitcode. Each is read, imported while it is in the cache, and freed, which leaves
+    /// the module of no further use. After an error, read the file whole: that may succeed, or else says what is wrong.
+    Lazy,
 }
 
 /// The same for a module that the caller verifies. An invalid one may crash it.
-pub(crate) fn import_unverified(source: &inkwell::module::Module<'_>, options: &ImportOptions) -> Result<Imported> {
+pub(crate) fn import_unverified(
+    source: &inkwell::module::Module<'_>,
+    reading: Reading,
+    options: &ImportOptions,
+) -> Result<Imported> {
     let mut module = Module::new();
     let cx = module.context().clone();
     let mut importer = Importer::new(&cx, sys::Module::of(source), *options);
-    importer.import_symbols();
+    importer.import_symbols(reading);
+    importer.check()?;
     let attrs = importer.module_attrs();
     importer.spell_alias_scopes();
     importer.import_holders();
-    if let Some(what) = importer.refusal {
-        return Err(Diagnostic::error(format!("cannot import {what}")).into());
-    }
+    importer.check()?;
     (module.attrs, module.bodies) = (attrs.finish(), importer.bodies);
     module.set_metadata(importer.metadata.table);
     if importer.has_locations {
@@ -142,6 +154,8 @@ struct Importer<'c> {
     unnamed_structs: usize,
     symbol_names: FxHashMap<sys::Value<'c>, Str>,
     block_tags: FxHashMap<sys::Block<'c>, usize>,
+    /// How many of those blocks have got their `llvm.blocktag`.
+    placed_tags: usize,
     parameter_attrs: FxHashMap<(sys::AttributeSet<'c>, attributes::Place), Attr>,
     leaves: FxHashMap<sys::Value<'c>, constants::Leaf>,
     shapes: FxHashMap<instruction::Shape<'c>, instruction::Form>,
@@ -168,6 +182,7 @@ impl<'c> Importer<'c> {
             unnamed_structs: 0,
             symbol_names: FxHashMap::default(),
             block_tags: FxHashMap::default(),
+            placed_tags: 0,
             parameter_attrs: FxHashMap::default(),
             leaves: FxHashMap::default(),
             shapes: FxHashMap::default(),
@@ -185,16 +200,39 @@ impl<'c> Importer<'c> {
         self.refusal.get_or_insert_with(|| what.into());
     }
 
-    fn import_symbols(&mut self) {
+    fn check(&self) -> Result<(), Diagnostic> {
+        self.refusal.as_ref().map_or(Ok(()), |what| Err(Diagnostic::error(format!("cannot import {what}"))))
+    }
+
+    fn symbols(&self) -> Vec<sys::Value<'c>> {
         let kinds = [SymbolKind::Variable, SymbolKind::Alias, SymbolKind::IFunc, SymbolKind::Function];
-        let symbols: Vec<_> = kinds.into_iter().flat_map(|kind| self.source.symbols(kind)).collect();
+        kinds.into_iter().flat_map(|kind| self.source.symbols(kind)).collect()
+    }
+
+    fn import_symbols(&mut self, reading: Reading) {
+        let (symbols, is_lazy) = (self.symbols(), reading == Reading::Lazy);
         self.name_symbols(&symbols);
         self.import_comdats(&symbols);
         self.bodies.reserve(symbols.len());
-        for symbol in symbols {
+        for &symbol in &symbols {
+            if is_lazy && !symbol.read_function() {
+                return self.refuse("a damaged function");
+            }
             let body = self.symbol(symbol);
             self.bodies.push(body);
+            if is_lazy {
+                symbol.shed_function();
+            }
         }
+        // Reading ends with upgrades, and metadata may take the address of a block after the walk has passed it.
+        if is_lazy && !(self.source.finish_reading() && self.symbols() == symbols && self.has_every_tag()) {
+            self.refuse("functions that the rest of their file changes");
+        }
+    }
+
+    fn has_every_tag(&self) -> bool {
+        let functions = self.source.symbols(SymbolKind::Function).into_iter();
+        functions.flat_map(sys::Value::blocks).filter(|block| block.is_address_taken()).count() == self.placed_tags
     }
 
     fn module_attrs(&mut self) -> Attrs<'c> {

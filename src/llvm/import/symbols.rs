@@ -165,7 +165,7 @@ impl<'c> Importer<'c> {
         for entry in entries {
             let (priority, function, datum) = (entry.member(0)?, entry.member(1)?, entry.member(2)?);
             priorities.push(cx.wide_int_attr(priority.int()?));
-            functions.push((!function.blocks().is_empty()).then(|| self.symbol_ref(function))?);
+            functions.push(function.has_code().then(|| self.symbol_ref(function))?);
             data.push(match datum.kind() {
                 ValueKind::Zero => cx.bare_attr("llvm.zero"),
                 ValueKind::Symbol if datum.symbol().0.kind == SymbolKind::Variable => self.symbol_ref(datum),

@@ -1,14 +1,20 @@
 // Reading, linking and writing LLVM's modules.
 
+#include "labels.h"
 #include "native.h"
 
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSummaryIndex.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
@@ -114,6 +120,63 @@ LLVMModuleRef rt_read_bitcode(LLVMContextRef context, RtText name, RtText bytes,
   return wrap(module->release());
 }
 
+bool rt_read_function(Value *symbol) {
+  auto *function = dyn_cast<Function>(symbol);
+  return !function || !errorToBool(function->materialize());
+}
+
+// Frees a function's instructions. Its blocks stay, since their addresses may be taken. So does one instruction with a
+// TBAA tag, which the reader removes if it later strips the module of those.
+void rt_shed_function(Value *symbol) {
+  auto *function = dyn_cast<Function>(symbol);
+  if (!function || function->empty())
+    return;
+  for (BasicBlock &block : *function)
+    for (Instruction &instruction : block) {
+      instruction.dropDbgRecords();
+      instruction.dropAllReferences();
+    }
+  for (BasicBlock &block : *function)
+    block.erase(block.begin(), block.end());
+  LLVMContext &context = function->getContext();
+  (new UnreachableInst(context, &function->front()))->setMetadata(LLVMContext::MD_tbaa, MDTuple::get(context, {}));
+}
+
+// Reads what follows the functions, all of which have been shed. False if that fails, or would have changed them.
+bool rt_finish_reading(Module *module) {
+  auto lostTag = [](Function &it) { return !it.empty() && !it.front().front().hasMetadata(LLVMContext::MD_tbaa); };
+  return !module->getNamedMetadata("nvvm.annotations") && none_of(*module, lostTag) &&
+         !errorToBool(module->materializeAll());
+}
+
+// Reads, verifies and sheds each function, then verifies the rest. Only as a pass does the verifier remember the
+// metadata that it has seen, and then it tells only `errs()`. So that stream is pointed at nothing, for good, and its
+// position is watched.
+bool rt_verify_lazily(Module *module) {
+  std::error_code failure;
+  raw_fd_ostream *said = new (&errs()) raw_fd_ostream("/dev/null", failure, sys::fs::CD_OpenExisting);
+  if (failure)
+    return false;
+  uint64_t start = said->tell();
+  legacy::FunctionPassManager passes(module);
+  passes.add(createVerifierPass(/*FatalErrors=*/false));
+  passes.doInitialization();
+  for (Function &function : *module) {
+    if (!rt_read_function(&function))
+      return false;
+    if (!function.isDeclaration())
+      passes.run(function);
+    if (said->tell() != start)
+      return false;
+    rt_shed_function(&function);
+  }
+  size_t functions = module->size();
+  if (!rt_finish_reading(module) || module->size() != functions)
+    return false;
+  passes.doFinalization();
+  return said->tell() == start;
+}
+
 Linker *rt_linker_create(LLVMModuleRef into) { return new Linker(*unwrap(into)); }
 
 void rt_linker_dispose(Linker *linker) { delete linker; }
@@ -137,7 +200,10 @@ void rt_bitcode_producer(RtText bytes, RtSink out) {
 void rt_write_text(LLVMModuleRef module, RtSink out) {
   RtStream stream(out);
   auto index = takeSummary(*unwrap(module));
-  unwrap(module)->print(stream, nullptr);
+  {
+    BlockLabels labels(*unwrap(module), stream);
+    unwrap(module)->print(labels, &labels);
+  }
   if (index)
     index->print(stream);
 }

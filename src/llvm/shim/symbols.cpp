@@ -215,6 +215,8 @@ bool rt_set_symbol_operands(Value *symbol, const SymbolOperands &operands) {
 
 bool rt_is_function(Value *value) { return isa<Function>(value); }
 
+bool rt_has_code(Value *value) { return isa<Function>(value) && !cast<Function>(value)->isDeclaration(); }
+
 Type *rt_value_type(Value *value) { return isa<GlobalValue>(value) ? cast<GlobalValue>(value)->getValueType() : nullptr; }
 
 void rt_parameters(Value *value, Out<Value *> &out) {

@@ -75,6 +75,12 @@ layout!(SymbolOperands<'_>, 32, { definition: 0, personality: 8, prefix: 16, pro
 shim_methods!(impl Value<'c> {
     fn read_symbol(self, symbol: &mut Symbol<'c>, operands: &mut SymbolOperands<'c>) = rt_symbol;
     fn is_function(self) -> bool = rt_is_function;
+    /// Whether it is a function with a definition, which need not have been read yet.
+    fn has_code(self) -> bool = rt_has_code;
+    /// Reads a function of a lazy module. False if the file is damaged.
+    fn read_function(self) -> bool = rt_read_function;
+    /// Frees a function's instructions, so no handle on those may be used afterwards.
+    fn shed_function(self) = rt_shed_function;
     /// The type of what a symbol addresses.
     fn value_type(self) -> Option<Type<'c>> = rt_value_type;
     /// False if the definition does not have the type that the symbol needs.
@@ -102,6 +108,10 @@ shim_methods!(impl Module<'c> {
     fn declare_intrinsic(self, name: Bytes<'_>, call_type: Type<'c>) -> Option<Value<'c>> = rt_declare_intrinsic;
     /// False if the text is not a data layout.
     fn set_data_layout(self, text: Bytes<'_>) -> bool = rt_set_data_layout;
+    /// Ends the reading of a lazy module. False if that fails, or would have changed the functions that were shed.
+    fn finish_reading(self) -> bool = rt_finish_reading;
+    /// Sheds a lazy module. See [`crate::llvm::read::is_surely_valid`].
+    fn verify_lazily(self) -> bool = rt_verify_lazily;
     fn program_address_space(self) -> u32 = rt_program_address_space;
     fn index_width(self, pointer: Type<'c>) -> u32 = rt_index_width;
 });

@@ -1,5 +1,7 @@
 //! `dense`, `sparse` and `dense_resource` constants, and the section at the end of a file that holds resources.
 
+use bytes::Bytes;
+
 use super::tokens::Slashes;
 use super::{Parsed, Parser, error, fail, shown};
 use crate::ir::{Attr, AttrData, Resource, Type, TypeData, limits};
@@ -207,13 +209,12 @@ impl Parser<'_> {
         self.enclosed(b"{}", |parser| {
             let name = parser.cx.str(parser.key("identifier key for 'resource' entry")?);
             parser.expect(b':')?;
-            let (start, mut bytes) = (parser.at, parser.hex_string()?);
+            let (start, bytes) = (parser.at, Bytes::from(parser.hex_string()?));
             let alignment = bytes.first_chunk().map(|&first| u32::from_le_bytes(first));
             let Some(alignment) = alignment.filter(|alignment| alignment.count_ones() <= 1) else {
                 return fail(start, "expected the blob to start with its alignment, a power of 2, in 4 bytes");
             };
-            bytes.drain(..4);
-            resources.push(Resource { name, alignment, bytes });
+            resources.push(Resource { name, alignment, bytes: bytes.slice(4..) });
             Ok(())
         })
     }

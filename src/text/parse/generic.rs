@@ -4,12 +4,12 @@ use super::locations::{Located, Trailing};
 use super::regions::Values;
 use super::{Draft, Parsed, Parser, fail, hints};
 use crate::Diagnostic;
-use crate::ir::def::Segments;
+use crate::ir::def::{Segments, Traits};
 use crate::ir::metadata::Table;
-use crate::ir::{Attr, Block, Context, FOREIGN_NAME, Loc, NewOp, Opcode, Value, key};
+use crate::ir::{Attr, Block, Context, FOREIGN_NAME, Loc, NewOp, Op, Opcode, Value, key};
 use crate::text::generic_form::GenericOp;
-use crate::text::syntax::FOREIGN_PROPERTIES;
 use crate::text::syntax::segments::Division;
+use crate::text::syntax::{BLOCK_NAME, FOREIGN_PROPERTIES, VALUE_NAME};
 use crate::text::{ParseOptions, Respell};
 
 impl Parser<'_> {
@@ -100,7 +100,8 @@ impl<'a> Parser<'a> {
     /// Puts an op at the end of `block`. The caller gives it the draft's results and its regions, and then ends it.
     #[inline]
     pub(crate) fn begin_generic(&mut self, block: Block, generic: GenericOp<'_>) -> Parsed<Draft> {
-        let mut op = Draft::new(self.body.append_op(block, NewOp::new(generic.opcode)), generic.opcode, 0);
+        let mut op =
+            Draft::new(self.body.append_op(block, NewOp::new(generic.opcode).in_binary_file()), generic.opcode, 0);
         (op.dict, op.operands, op.results) = (generic.attrs, generic.operands, generic.results);
         self.divide_operands(&mut op, generic.successors)?;
         if let Some(Respell(respell)) = op.opcode.hook() {
@@ -114,8 +115,20 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(crate) fn end_generic(&mut self, op: &mut Draft, block: Block, loc: Loc) -> Parsed<()> {
         self.settle(op, block)?;
-        self.place(Located::Op(op.id), Trailing::Known(loc));
+        self.locate_op(op.id, loc);
         Ok(())
+    }
+
+    /// Whether each op of a form, and with as many operands and results, is the same apart from its values and location.
+    pub(crate) fn is_repeatable(&self, opcode: Opcode, attrs: Attr) -> bool {
+        let has_name = [VALUE_NAME, BLOCK_NAME].into_iter().any(|name| self.cx.entry(attrs, name).is_some());
+        // The LLVM dialect's hook goes by attributes alone, but others may go by types.
+        (opcode.is_llvm() || opcode.hook::<Respell>().is_none()) && !opcode.is(Traits::SYMBOL) && !has_name
+    }
+
+    #[inline]
+    pub(crate) fn locate_op(&mut self, op: Op, loc: Loc) {
+        self.place(Located::Op(op), Trailing::Known(loc));
     }
 
     pub(crate) fn locate_argument(&mut self, argument: Value, loc: Loc) {

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -12,6 +11,7 @@ use crate::ir::metadata::Node;
 use crate::ir::{Attr, Body, Module, Str};
 use crate::text::PrintOptions;
 use crate::text::syntax::METADATA;
+use crate::threads::Spares;
 
 /// About how many aliases, metadata nodes or ops one piece has.
 const PIECE: usize = 2048;
@@ -72,15 +72,13 @@ pub(in crate::text) fn module(module: &Module, options: &PrintOptions, out: &mut
         return out.write_all(&printer.out);
     }
     // What a printer has learnt makes it faster, but changes nothing that it writes.
-    let idle = Mutex::new(Vec::new());
-    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let printers = Spares::new();
     let fill = |(piece, buffer): (&Piece, &mut Vec<u8>)| {
-        let mut printer = idle().pop().unwrap_or_else(new_printer);
+        let mut printer = printers.lend(new_printer);
         buffer.clear();
         std::mem::swap(&mut printer.out, buffer);
         printer.top_piece(module, piece);
         std::mem::swap(&mut printer.out, buffer);
-        idle().push(printer);
     };
     let (mut ready, mut next): (Vec<Vec<u8>>, Vec<_>) = Default::default();
     for batch in pieces.chunks(PIECES_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {

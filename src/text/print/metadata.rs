@@ -114,18 +114,16 @@ impl Printer<'_> {
 }
 
 impl Table {
-    /// The value of `rt.metadata`, with no aliases.
-    pub(crate) fn text(&self, cx: &Context) -> Vec<u8> {
+    /// The value of `rt.metadata`, with no aliases, in pieces.
+    pub(crate) fn text(&self, cx: &Context) -> Vec<Vec<u8>> {
         const PIECE: usize = 4096;
         let piece = |start: usize| {
             let nodes = (start..self.len().min(start + PIECE)).map(|index| Node(index as u32));
             without_aliases(cx, usize::MAX, |printer| nodes.for_each(|node| printer.node(self, node)))
         };
-        let pieces: Vec<_> = (0..self.len()).into_par_iter().step_by(PIECE).map(piece).collect();
-        std::iter::once(&b"["[..])
-            .chain(pieces.iter().map(Vec::as_slice))
-            .chain([&b"\n]"[..]])
-            .collect::<Vec<_>>()
-            .concat()
+        let mut pieces = vec![b"[".to_vec()];
+        pieces.par_extend((0..self.len()).into_par_iter().step_by(PIECE).map(piece));
+        pieces.push(b"\n]".to_vec());
+        pieces
     }
 }

@@ -6,6 +6,7 @@
 mod fork;
 mod launch;
 mod limits;
+mod memory;
 mod scratch;
 mod signals;
 mod slot;
@@ -14,6 +15,7 @@ mod unnamed;
 pub(crate) use fork::{await_check, check_beside, for_each_isolated};
 pub(crate) use launch::{enter, execute, load_plugins};
 pub(crate) use limits::{Budget, stack_size};
+pub(crate) use memory::{map_large_file, return_free_memory, share_workers_memory};
 pub(crate) use scratch::Scratch;
 pub(crate) use signals::{RemovalAtSignal, contain_crashes, fail_with, set_crash_message};
 pub(crate) use unnamed::{create_unnamed, give_name};
@@ -22,9 +24,4 @@ pub(crate) use unnamed::{create_unnamed, give_name};
 pub(crate) fn exit(status: u8) -> ! {
     // SAFETY: `_exit` may be called at any time.
     unsafe { libc::_exit(status.into()) }
-}
-
-/// Hands back to the system what has been freed, which the allocator would keep for a while.
-pub(crate) fn return_free_memory() {
-    mimalloc::collect(true);
 }

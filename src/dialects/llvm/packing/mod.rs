@@ -15,6 +15,7 @@ pub(crate) use self::{late::bridge, records::unpack as unpack_records, shields::
 use super::key;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, FORMAT_VERSION, Loc, Module, NewOp, Op, OpRef, Opcode, Packing, Type, Value};
+use crate::threads::Spares;
 
 pub(super) static PACKING: Packing = Packing { is_needed, pack, unpack };
 
@@ -52,9 +53,11 @@ impl Plain {
 }
 
 /// Runs `work` on each body, and says whether it held for any.
-fn each_body<T: Default>(module: &mut Module, work: impl Fn(&mut T, &mut Body) -> bool + Sync + Send) -> bool {
+fn each_body<T: Default + Send>(module: &mut Module, work: impl Fn(&mut T, &mut Body) -> bool + Sync + Send) -> bool {
     if module.bodies.iter().map(Body::op_count).sum::<usize>() > SMALL {
-        return module.bodies.par_iter_mut().map_init(T::default, work).reduce(|| false, |a, b| a | b);
+        let states = Spares::new();
+        let held = module.bodies.par_iter_mut().map_init(|| states.lend(T::default), |state, body| work(state, body));
+        return held.reduce(|| false, |a, b| a | b);
     }
     let (mut state, mut any) = (T::default(), false);
     for body in &mut module.bodies {

@@ -1,17 +1,16 @@
-//! The decoded tables that ops refer to, and an op's record up to its regions.
+//! An op's record up to its regions, and the attributes and properties that it refers to.
 
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
-use super::entries::Decoded;
-use super::sections::File;
+use super::entries::Entries;
 use crate::bytecode::Wire;
 use crate::bytecode::codes::{has, section, version};
 use crate::bytecode::encoding::{self, group_count};
 use crate::ir::def::{Kind, Storage};
-use crate::ir::{Attr, AttrData, Context, Entries, FOREIGN_NAME, Key, Loc, Opcode, Type};
+use crate::ir::{self, Attr, AttrData, FOREIGN_NAME, Key, Loc, Opcode, Type};
 use crate::text::generic_form::{self, FOREIGN_PROPERTIES};
-use crate::text::{ParseOptions, Parsed, shown};
+use crate::text::{Parsed, shown};
 
 type Indices = SmallVec<[u64; 4]>;
 
@@ -38,7 +37,13 @@ impl<'a> Record<'a> {
         let (start, name, parts, loc) = (*input, input.number()?, input.byte()?, input.number()?);
         let mut index = |part| (parts & part != 0).then(|| input.number()).transpose();
         let (attrs, properties) = (index(has::ATTRS)?, index(has::PROPERTIES)?);
-        let mut indices = |part| if parts & part != 0 { input.list(Cursor::number) } else { Ok(Indices::new()) };
+        let mut indices = |part| -> Parsed<_> {
+            let mut indices = Indices::new();
+            for _ in 0..if parts & part != 0 { input.count()? } else { 0 } {
+                indices.push(input.number()?);
+            }
+            Ok(indices)
+        };
         let (results, operands, successors) =
             (indices(has::RESULTS)?, indices(has::OPERANDS)?, indices(has::SUCCESSORS)?);
         if parts & has::USE_LISTS != 0 {
@@ -64,39 +69,31 @@ pub(super) fn skip_use_lists(input: &mut Cursor<'_>, values: usize) -> Parsed<()
     Ok(())
 }
 
-pub(super) struct Tables<'a> {
-    pub cx: &'a Context,
-    pub options: &'a ParseOptions,
-    pub file: &'a File<'a>,
-    pub attrs: Vec<Decoded>,
-    pub types: Vec<Type>,
-}
-
-impl Tables<'_> {
+impl<'a> Entries<'a> {
     /// The file has no way to leave a location out, so an unknown one stands for none.
     #[inline]
-    pub(super) fn loc(&self, at: &Cursor<'_>, index: u64) -> Parsed<Loc> {
-        let loc = at.look_up(&self.attrs, index, "attribute")?.loc(at)?;
+    pub(super) fn loc_at(&mut self, at: &Cursor<'_>, index: u64) -> Parsed<Loc> {
+        let loc = self.decoded_at(at, index)?.loc(at)?;
         Ok(if loc == Loc::UNKNOWN { Loc::NONE } else { loc })
     }
 
-    fn attr(&self, at: &Cursor<'_>, index: u64) -> Parsed<Attr> {
-        Ok(at.look_up(&self.attrs, index, "attribute")?.attr(self.cx))
+    fn attr_at(&mut self, at: &Cursor<'_>, index: u64) -> Parsed<Attr> {
+        Ok(self.decoded_at(at, index)?.attr(self.cx))
     }
 
-    fn dict(&self, at: &Cursor<'_>, index: u64) -> Parsed<Entries> {
-        match self.cx.attr_data(self.attr(at, index)?) {
+    fn dict_at(&mut self, at: &Cursor<'_>, index: u64) -> Parsed<ir::Entries> {
+        match self.cx.attr_data(self.attr_at(at, index)?) {
             AttrData::Dict(entries) => Ok(entries.clone()),
             _ => at.fail("expected a dictionary of attributes"),
         }
     }
 
     /// An op's opcode, and its attributes and properties in one dictionary.
-    pub(super) fn form(&self, record: &Record<'_>) -> Parsed<(Opcode, Attr)> {
+    pub(super) fn form(&mut self, record: &Record<'_>) -> Parsed<(Opcode, Attr)> {
         let (cx, at) = (self.cx, &record.start);
         let name = at.look_up(&self.file.op_names, record.name, "name of an op")?;
         let opcode = generic_form::opcode(cx, self.options, &name.name).or_else(|error| at.fail(error.message))?;
-        let mut entries = record.attrs.map(|index| self.dict(at, index)).transpose()?.unwrap_or_default();
+        let mut entries = record.attrs.map(|index| self.dict_at(at, index)).transpose()?.unwrap_or_default();
         if opcode == Opcode::Foreign {
             entries.push((cx.str(FOREIGN_NAME.name()), cx.string_attr(&name.name)));
         }
@@ -104,8 +101,8 @@ impl Tables<'_> {
             let mut input = *at.look_up(&self.file.properties, index, "set of properties")?;
             match (opcode == Opcode::Foreign, name.was_registered) {
                 (false, true) => self.properties(&mut input, opcode, record.successors.len(), &mut entries)?,
-                (false, false) => entries.extend(self.dict(at, input.number()?)?),
-                (true, false) => entries.push((cx.str(FOREIGN_PROPERTIES.name()), self.attr(at, input.number()?)?)),
+                (false, false) => entries.extend(self.dict_at(at, input.number()?)?),
+                (true, false) => entries.push((cx.str(FOREIGN_PROPERTIES.name()), self.attr_at(at, input.number()?)?)),
                 (true, true) => {
                     return at.fail(format!(
                         "only MLIR knows how the properties of '{}' are encoded; give it as text, or write it with \
@@ -125,15 +122,18 @@ impl Tables<'_> {
         }
     }
 
-    fn properties(&self, input: &mut Cursor<'_>, opcode: Opcode, edges: usize, entries: &mut Entries) -> Parsed<()> {
+    fn properties(
+        &mut self,
+        input: &mut Cursor<'a>,
+        opcode: Opcode,
+        edges: usize,
+        entries: &mut ir::Entries,
+    ) -> Parsed<()> {
         let cx = self.cx;
         for (name, wire) in encoding::properties(opcode, self.file.version) {
             let value = match wire {
-                Wire::Attr => Some(input.pick(&self.attrs, "attribute")?.attr(cx)),
-                Wire::OptionalAttr => {
-                    let (index, is_present) = input.flagged()?;
-                    is_present.then(|| self.attr(input, index)).transpose()?
-                }
+                Wire::Attr => Some(self.attr(input)?),
+                Wire::OptionalAttr => self.optional_attr(input)?,
                 Wire::Sizes => Some(cx.dense_array_attr(Type::I32, sizes(input, group_count(opcode, edges))?)),
                 Wire::Bool => (input.byte()? != 0).then_some(Attr::UNIT),
                 Wire::LoneNumber if input.byte()? == 0 => None,

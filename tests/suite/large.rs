@@ -1,0 +1,86 @@
+//! Large inputs, which the command verifies in a child and imports one function at a time. With one thread it does
+//! neither, so both must give the same bytes and the same messages.
+
+use std::fs;
+
+use crate::shell;
+
+/// Enough code to pass the sizes from which a child pays.
+fn padding() -> String {
+    let function = |number: usize| {
+        let steps: String = (0..100).map(|at| format!("  %v{} = mul i32 %v{at}, {}\n", at + 1, number + at)).collect();
+        format!("define i32 @pad{number}(i32 %v0) {{\n{steps}  ret i32 %v100\n}}\n")
+    };
+    (0..250).map(function).collect()
+}
+
+/// What `rtranslate FLAGS` prints and says, and its status, after a script has made its input of `a.ll`.
+fn outcome(before: &str, after: &str, prepare: &str, flags: &str) -> String {
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("a.ll"), [before, &padding(), after].concat()).unwrap();
+    let run = |script: &str| shell::run(shell::command(script, scratch.path())).unwrap();
+    run(prepare);
+    let [alone, beside] = [1, 2].map(|threads| run(&format!("rtranslate -j{threads} {flags} 2>&1; echo status $?")));
+    assert!(alone == beside, "the first difference: {:?}", alone.lines().zip(beside.lines()).find(|(a, b)| a != b));
+    beside
+}
+
+fn imported(before: &str, after: &str) -> String {
+    outcome(before, after, "llvm-as --disable-verify a.ll && test $(wc -c < a.bc) -gt 140000", "a.bc")
+}
+
+#[test]
+fn functions_are_imported_as_they_are_read() {
+    let before = "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] \
+                    [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+                  define void @jump(ptr %to) { indirectbr ptr %to, [label %there] \n there: ret void }";
+    let after = "define void @start() { call void @jump(ptr blockaddress(@jump, %there)) \n ret void }";
+    let text = imported(before, after);
+    for part in ["llvm.mlir.global_ctors", "llvm.blocktag <id = 0>", "llvm.blockaddress", "@pad249", "status 0"] {
+        assert!(text.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn the_timings_show_that_reading_and_importing_are_one_step() {
+    let steps = "llvm-as a.ll && rtranslate -j2 a.bc --timing -o a.mlir 2> steps && ! grep 'read LLVM IR' steps";
+    assert!(outcome("", "", steps, "--version > /dev/null; cat steps").contains("read and import"));
+}
+
+#[test]
+fn a_late_invalid_tag_strips_the_earlier_ones() {
+    let load = |name, tag| format!("define i8 @{name}(ptr %p) {{ %v = load i8, ptr %p, !tbaa !{tag} \n ret i8 %v }}\n");
+    let nodes = "!0 = !{!\"root\"} \n !1 = !{!\"char\", !0, i64 0} \n !2 = !{!1, !1, i64 0} \n !3 = !{!1, !1, i64 7}";
+    assert!(imported(&load("early", 2), &(load("late", 2) + nodes)).contains("tbaa"));
+    let text = imported(&load("early", 2), &(load("late", 3) + nodes));
+    assert!(text.ends_with("status 0\n") && !text.contains("tbaa"));
+}
+
+#[test]
+fn an_invalid_function_is_reported_once() {
+    let said = imported("", "define i32 @wrong() { %a = add i32 %b, 1 \n %b = add i32 %a, 1 \n ret i32 %b }");
+    assert_eq!(said.matches("error: ").count(), 1, "{said}");
+    assert!(said.contains("does not dominate all uses") && said.contains("@wrong") && said.ends_with("status 1\n"));
+}
+
+#[test]
+fn an_invalid_global_is_reported() {
+    let said = imported("@wrong = common global i32 1\n", "");
+    assert!(said.contains("must have a zero initializer") && said.ends_with("status 1\n"), "{said}");
+}
+
+#[test]
+fn a_jump_table_of_unnamed_blocks_prints_as_llvm_prints_it() {
+    const BLOCKS: usize = 6000;
+    let list = |item: fn(usize) -> String| (0..BLOCKS).map(|at| item(2 + 2 * at)).collect::<Vec<_>>().join(", ");
+    let blocks: String =
+        (0..BLOCKS).map(|at| format!("{}: %{} = add i8 1, 2 \n ret void\n", 2 + 2 * at, 3 + 2 * at)).collect();
+    let table = list(|block| format!("ptr blockaddress(@run, %{block})"));
+    let targets = list(|block| format!("label %{block}"));
+    let source = format!(
+        "@table = constant [{BLOCKS} x ptr] [{table}]\n\
+                          define void @run(ptr %0) {{ indirectbr ptr %0, [{targets}]\n{blocks}}}\n"
+    );
+    let text = outcome(&source, "", "true", "a.ll -S");
+    assert!(text.contains(&format!("[{table}]\n")) && text.contains(&format!("[{targets}]\n")));
+}

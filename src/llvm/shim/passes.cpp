@@ -2,6 +2,7 @@
 
 #include "native.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Module.h"
@@ -11,6 +12,40 @@
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
+
+// A function with this attribute is expected to be inlined, and so to be optimised wherever it lands. Until then it gets
+// only the passes that its size depends on most.
+static constexpr StringLiteral ForInlining = "rt.for-inlining";
+static constexpr StringLiteral LightPasses[] = {"LowerExpectIntrinsicPass", "SimplifyCFGPass", "SROAPass",
+                                                "EarlyCSEPass",             "PromotePass",     "InstCombinePass"};
+
+// Gives one that has outlasted the inliner the passes that it was spared.
+struct CatchUp : PassInfoMixin<CatchUp> {
+  FunctionPassManager passes;
+
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    if (!function.hasFnAttribute(ForInlining))
+      return PreservedAnalyses::all();
+    function.removeFnAttr(ForInlining);
+    return passes.run(function, analyses);
+  }
+};
+
+static void spareWhatIsInlined(PassBuilder &builder, PassInstrumentationCallbacks &callbacks) {
+  callbacks.registerShouldRunOptionalPassCallback([](StringRef pass, const Any &unit) {
+    auto *loop = any_cast<const Loop *>(&unit);
+    auto *whole = any_cast<const Function *>(&unit);
+    const Function *function = loop ? (*loop)->getHeader()->getParent() : whole ? *whole : nullptr;
+    return !function || !function->hasFnAttribute(ForInlining) || is_contained(LightPasses, pass);
+  });
+  builder.registerOptimizerEarlyEPCallback([&](ModulePassManager &passes, OptimizationLevel level, auto phase) {
+    if (level != OptimizationLevel::O0)
+      passes.addPass(
+          createModuleToFunctionPassAdaptor(CatchUp{{}, builder.buildFunctionSimplificationPipeline(level, phase)}));
+  });
+}
 
 extern "C" {
 
@@ -46,6 +81,8 @@ bool rt_run_passes(TargetMachine *machine, LLVMModuleRef module, RtText pipeline
   builder.crossRegisterProxies(loops, functions, components, modules);
   StandardInstrumentations instruments(unwrap(module)->getContext(), /*DebugLogging=*/false);
   instruments.registerCallbacks(callbacks, &modules);
+  if (any_of(*unwrap(module), [](Function &function) { return function.hasFnAttribute(ForInlining); }))
+    spareWhatIsInlined(builder, callbacks);
 
   ModulePassManager passes;
   if (!error.check(builder.parsePassPipeline(passes, pipeline.ref())))

@@ -34,8 +34,10 @@ pub(super) unsafe fn fork(work: impl FnOnce() -> u8) -> io::Result<libc::pid_t> 
 }
 
 /// Runs `work` in a child that does not outlive us.
-fn start_worker(work: impl FnOnce() -> u8) -> io::Result<libc::pid_t> {
+pub(super) fn start_worker(work: impl FnOnce() -> u8) -> io::Result<libc::pid_t> {
     let work = || {
+        // The check is the parent's to wait for.
+        CHECKER.store(0, Ordering::SeqCst);
         #[cfg(target_os = "linux")]
         // SAFETY: this only asks for a signal when the parent ends.
         unsafe {

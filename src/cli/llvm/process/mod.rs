@@ -3,6 +3,7 @@
 //! Everything here changes the whole process or forks it, which is sound only because the command knows all its
 //! threads. That is what [`crate::cli::main`] asks of its caller.
 
+mod copies;
 mod fork;
 mod launch;
 mod limits;
@@ -12,6 +13,7 @@ mod signals;
 mod slot;
 mod unnamed;
 
+pub(crate) use copies::in_copies;
 pub(crate) use fork::{await_check, check_beside, for_each_isolated};
 pub(crate) use launch::{enter, execute, load_plugins};
 pub(crate) use limits::{Budget, stack_size};

@@ -7,7 +7,7 @@ use crate::cli::backend::{GENERATE, OPTIMIZE, process};
 use crate::cli::job::Job;
 use crate::cli::progress;
 use crate::cli::steps::Step;
-use crate::llvm::native::parts::{Parts, Spread};
+use crate::llvm::native::parts::{Parts, Spread, Task};
 use crate::llvm::native::{Compiler, Session};
 
 const CUT: Step = Step { name: "cut into parts", ..OPTIMIZE };
@@ -52,7 +52,8 @@ fn compile_parts(
     job.steps.begin(COMPILE_PARTS);
     let (file, threads) = (job.input_name(), rayon::current_num_threads());
     let progress = |done, count| progress::show(format!("{file}: {}: {done} of {count} done", COMPILE_PARTS.name));
-    let spread = Spread { threads, stack_size: process::stack_size() / 4, progress: &progress };
+    let in_copies = |count, task: &Task<'_>| process::in_copies(count, threads, task, |done| progress(done, count));
+    let spread = Spread { threads, stack_size: process::stack_size() / 4, in_copies: &in_copies, progress: &progress };
     let pieces = parts.compile(module, compiler, session, &spread, &mut job.diagnostics)?;
     if threads == 1 {
         job.steps

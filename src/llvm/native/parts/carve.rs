@@ -71,6 +71,12 @@ impl Global {
         }
     }
 
+    /// `shim/passes.cpp` spares such a function most of the pipeline.
+    fn mark_for_inlining(self) {
+        // SAFETY: the symbol is alive and is a function, and LLVM copies the texts.
+        unsafe { LLVMAddTargetDependentFunctionAttr(self.raw, c"rt.for-inlining".as_ptr(), c"".as_ptr()) };
+    }
+
     fn leave_comdat(self) {
         // SAFETY: the symbol is alive, and is a function or a variable.
         unsafe { LLVMSetComdat(self.raw, std::ptr::null_mut()) };
@@ -101,6 +107,10 @@ pub(super) fn carve(
         }
         if role != Some(Role::Defines) && global.kind == Kind::Variable {
             variables_elsewhere.push(global.raw);
+        }
+        let is_for_inlining = role == Some(Role::Borrows) || (is_own_copy && cut.vanishing.contains(&id));
+        if is_for_inlining && global.kind == Kind::Function {
+            global.mark_for_inlining();
         }
         match role {
             Some(Role::Defines) => {}

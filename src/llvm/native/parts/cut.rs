@@ -33,6 +33,8 @@ pub(super) struct Cut {
     pub parts: Vec<Part>,
     /// The symbols that a part needs from another, with the part that has each.
     pub shared: FxHashMap<Id, usize>,
+    /// The functions that are likely to be inlined at each call, and then dropped.
+    pub vanishing: FxHashSet<Id>,
 }
 
 /// Disjoint sets of symbols, each named by its first, with their sizes.
@@ -155,6 +157,7 @@ pub(super) fn cut(graph: &Graph, effort: Effort, count: Option<usize>) -> Option
     for pair in graph.pinned.windows(2) {
         sets.join_within(pair[0], pair[1], u64::MAX);
     }
+    let vanishing = (0..sharing.len()).filter(|&id| sharing[id] == Sharing::Definition).collect();
     for (caller, callee) in only_calls {
         sets.join_within(caller, callee, total / count);
     }
@@ -180,7 +183,7 @@ pub(super) fn cut(graph: &Graph, effort: Effort, count: Option<usize>) -> Option
     }
 
     let sets = (0..homes.len()).map(|id| sets.find(id)).collect();
-    let cut = Cut { parts, shared: FxHashMap::default() };
+    let cut = Cut { parts, shared: FxHashMap::default(), vanishing };
     let mut closure = Closure { graph, sharing, sets, homes, tied, cut, to_visit: Vec::new() };
     let pinned: FxHashSet<_> = graph.pinned.iter().copied().collect();
     for (id, symbol) in graph.symbols.iter().enumerate() {

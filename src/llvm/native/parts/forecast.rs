@@ -19,6 +19,8 @@ pub(super) enum Effort {
     Optimize,
     /// The back end. Only `alwaysinline` calls may be inlined, and unused code stays.
     Generate,
+    /// The same at `-O0`.
+    GenerateQuickly,
 }
 
 impl Effort {
@@ -27,6 +29,7 @@ impl Effort {
         match self {
             Self::Optimize => 1,
             Self::Generate => 2,
+            Self::GenerateQuickly => 8,
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! `survey` reads which symbol needs which, and `cut` gives each a part, from the module alone. The first part is made
 //! from the module itself. For each other, a thread reads the module's bitcode into a context of its own, skipping the
-//! functions that it does not need, and `carve` turns the rest into declarations.
+//! functions that it does not need, and `carve` turns the rest into declarations. At `-O0`, each part is carved from the
+//! module in a copy of the process instead.
 
 mod assembly;
 mod carve;
@@ -12,13 +13,12 @@ mod graph;
 mod survey;
 
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
 use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
 
 use inkwell::module::Module;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::cut::Cut;
 use self::forecast::Effort;
@@ -38,10 +38,17 @@ const SYSTEMS: [&str; 5] = ["linux", "freebsd", "netbsd", "openbsd", "fuchsia"];
 /// may do. It takes about 1% of the pipeline's time.
 const WHOLE_MODULE_PASSES: &str = "globalopt,cgscc(function-attrs)";
 
+/// Compiles the part with a number.
+pub(crate) type Task<'a> = dyn Fn(usize) -> Option<Vec<u8>> + 'a;
+/// The result of each task, and how long it took.
+type Timed = Vec<(Vec<u8>, Duration)>;
+
 /// How to spread the work. None of this changes the result.
 pub(crate) struct Spread<'a> {
     pub threads: usize,
     pub stack_size: usize,
+    /// Does some numbered tasks, each on a copy of the process, and returns their results unless one has failed.
+    pub in_copies: &'a dyn Fn(usize, &Task<'_>) -> Option<Timed>,
     /// Is told how many parts are done, and how many there are.
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
@@ -57,7 +64,6 @@ pub(crate) struct Piece {
 struct Work<'a> {
     graph: &'a Graph,
     cut: &'a Cut,
-    bitcode: Source,
     fingerprint: u64,
     plan: &'a Plan,
     places: &'a Places,
@@ -100,11 +106,11 @@ impl Work<'_> {
         generation.run().map(|(code, messages)| (code.bytes, messages))
     }
 
-    fn read_and_compile(&self, part: usize) -> Outcome {
+    fn read_and_compile(&self, part: usize, bitcode: &Source) -> Outcome {
         timed(|| {
             let (session, machine) = (Session::new(), Machine::new(self.plan.clone()));
             let request = read::Request { is_lazy: true, ..read::Request::default() };
-            let module = read::parse(&self.bitcode, session.context(), &request)?;
+            let module = read::parse(bitcode, session.context(), &request)?;
             machine.adopt(&module)?;
             if self.follows_code_model {
                 machine.follow_code_model(&module);
@@ -114,24 +120,24 @@ impl Work<'_> {
     }
 
     /// The outcome of each part, in order.
-    fn run(&self, first: impl FnOnce() -> Outcome, spread: &Spread<'_>) -> Vec<Outcome> {
+    fn run(&self, bitcode: &Source, first: impl FnOnce() -> Outcome, spread: &Spread<'_>) -> Vec<Outcome> {
         let count = self.cut.parts.len();
         let mut waiting: Vec<_> = (1..count).collect();
         // The largest is taken first, so that no thread starts on a long one when the others are done.
         waiting.sort_by_key(|&part| (self.cut.parts[part].size, Reverse(part)));
-        let (waiting, done) = (Mutex::new(waiting), Mutex::new(Vec::new()));
+        let (progress, waiting, done) = (spread.progress, Mutex::new(waiting), Mutex::new(Vec::new()));
         let finish = |part, outcome| {
             let mut done = done.lock().expect("no thread panics");
             done.push((part, outcome));
-            (spread.progress)(done.len(), count);
+            progress(done.len(), count);
         };
         let next = || waiting.lock().expect("no thread panics").pop();
         let serve = || {
             while let Some(part) = next() {
-                finish(part, self.read_and_compile(part));
+                finish(part, self.read_and_compile(part, bitcode));
             }
         };
-        (spread.progress)(0, count);
+        progress(0, count);
         thread::scope(|scope| {
             for _ in 1..spread.threads.min(count) {
                 // If the system refuses a thread, the others do its share.
@@ -168,6 +174,7 @@ fn gather(outcomes: Vec<Outcome>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<
 pub(crate) struct Parts {
     graph: Graph,
     cut: Cut,
+    effort: Effort,
     /// What is left to run on each part.
     pipeline: Option<String>,
 }
@@ -179,17 +186,18 @@ impl Parts {
     pub(crate) fn of(module: &Module<'_>, compiler: &Compiler<'_>, count: Option<usize>) -> Result<Option<Self>> {
         let (machine, options) = (compiler.machine.as_ref().expect("native code has a target"), compiler.options);
         let is_served = machine.triple.split('-').any(|word| SYSTEMS.iter().any(|system| word.starts_with(system)));
-        // At `-O0`, writing and reading the bitcode takes as long as a second core saves.
-        let is_quick = options.level == Some(OptLevel::O0);
-        if count == Some(1) || (is_quick && count.is_none()) || !is_served || options.target.split_dwarf_file.is_some()
-        {
+        if count == Some(1) || !is_served || options.target.split_dwarf_file.is_some() {
             return Ok(None);
         }
         let pipeline = options.pipeline().filter(|_| options.passes.is_none());
-        let effort = if pipeline.is_some() && !is_quick { Effort::Optimize } else { Effort::Generate };
+        let effort = match (options.level, &pipeline) {
+            (Some(OptLevel::O0), _) => Effort::GenerateQuickly,
+            (_, Some(_)) => Effort::Optimize,
+            (_, None) => Effort::Generate,
+        };
         let plan = || {
             let graph = survey::survey(module)?;
-            Some(Self { cut: cut::cut(&graph, effort, count)?, graph, pipeline: pipeline.clone() })
+            Some(Self { cut: cut::cut(&graph, effort, count)?, graph, effort, pipeline: pipeline.clone() })
         };
         let parts = plan();
         if parts.is_none() || effort != Effort::Optimize {
@@ -209,17 +217,25 @@ impl Parts {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Piece>> {
         let machine = compiler.machine.as_ref().expect("native code has a target");
-        let bitcode = carve::bitcode_for_others(module, &self.graph);
         let work = Work {
             graph: &self.graph,
             cut: &self.cut,
-            fingerprint: FxBuildHasher.hash_one(&bitcode),
-            bitcode: Source::new(module.get_name().to_string_lossy(), bitcode),
+            fingerprint: survey::fingerprint(module, &self.graph),
             plan: machine.plan(),
             places: &compiler.places,
             follows_code_model: compiler.follows_code_model(),
             pipeline: self.pipeline,
         };
-        gather(work.run(|| timed(|| work.compile(0, module, machine, session)), spread), warnings)
+        let compile = |part| work.compile(part, module, machine, session);
+        // At `-O0`, bitcode would cost what a second core saves. A copy has no way to report, so if LLVM has anything to
+        // say, the parts are compiled again.
+        let silently = |part| compile(part).ok().filter(|(_, said)| said.is_empty()).map(|(object, _)| object);
+        if self.effort == Effort::GenerateQuickly
+            && let Some(pieces) = (spread.in_copies)(self.cut.parts.len(), &silently)
+        {
+            return Ok(pieces.into_iter().map(|(object, processor_time)| Piece { object, processor_time }).collect());
+        }
+        let bitcode = Source::new(module.get_name().to_string_lossy(), carve::bitcode_for_others(module, &self.graph));
+        gather(work.run(&bitcode, || timed(|| compile(0)), spread), warnings)
     }
 }

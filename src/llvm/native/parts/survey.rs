@@ -1,6 +1,7 @@
 //! Reads the [`Graph`] of one of LLVM's modules.
 
 use std::ffi::c_char;
+use std::hash::{Hash, Hasher};
 use std::iter::successors;
 
 use inkwell::module::Module;
@@ -8,7 +9,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout};
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, LLVMOpcode, LLVMUnnamedAddr, LLVMValueKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::assembly;
 use super::graph::{Graph, Id, Kind, Linkage, Symbol};
@@ -285,6 +286,16 @@ impl Surveyor {
         }
         named
     }
+}
+
+/// Tells the module from any that may be linked with it, since two cannot both define one name.
+pub(super) fn fingerprint(module: &Module<'_>, graph: &Graph) -> u64 {
+    let mut hasher = FxHasher::default();
+    module.get_source_file_name().hash(&mut hasher);
+    for (global, symbol) in globals(module).into_iter().zip(&graph.symbols) {
+        (global.name(), symbol.linkage as u8, symbol.size, &symbol.calls, &symbol.mentions).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 /// `None` if the module must stay in one piece.

@@ -93,7 +93,9 @@ pub(crate) fn attributes(op: OpRef<'_>, attrs: Attr) -> Attr {
     let mut entries: Entries = Pending::new(op, attrs).rest().collect();
     if !op.is(Traits::UNKNOWN_TO_MLIR) {
         let defaults = opcode.def().properties.iter().map(|property| (property.key, default_value(cx, property)));
-        let flags = Group::of(opcode).map(|group| (group.property(opcode), group.attr(cx, opcode, Flags::empty())));
+        // Some ops have no default for their fast-math flags, and MLIR supplies it to the others.
+        let groups = Group::of(opcode).filter(|&group| group != Group::FastMath);
+        let flags = groups.map(|group| (group.property(opcode), group.attr(cx, opcode, Flags::empty())));
         for (name, value) in defaults.chain(flags) {
             let name = name.interned(cx);
             if entries.iter().all(|entry| entry.0 != name) {

@@ -20,7 +20,8 @@ fn single(symbols: u32, result: AffineExpr) -> AffineMap {
 
 /// `%i = 0 to min #map(%j) step 2 iter_args(%sum = %zero) -> (f32) { ops } {attrs}`
 fn parse_for(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
-    let (cx, mut names, mut initial) = (parser.context(), Uses::from_elem(parser.operand()?, 1), Uses::new());
+    let (cx, counter) = (parser.context(), parser.argument_of(Type::INDEX)?);
+    let (mut names, mut initial) = (Uses::new(), Uses::new());
     for (group, (before, keyword, key)) in BOUNDS.into_iter().enumerate() {
         parser.expect_text(before)?;
         let (start, has_keyword) = (parser.offset(), parser.eat_word(keyword));
@@ -46,7 +47,7 @@ fn parse_for(parser: &mut Parser<'_>, op: &mut Draft) -> Parsed<()> {
     }
     op.state_operands("inits", initial);
     op.state_types("inits", carried.iter().copied());
-    parse_body(parser, op, &Argument::list(&names, &[&[Type::INDEX], &carried[..]].concat()))
+    parse_body(parser, op, &[vec![counter], Argument::list(&names, &carried)].concat())
 }
 
 fn parse_body<'a>(parser: &mut Parser<'a>, op: &mut Draft, arguments: &[Argument<'a>]) -> Parsed<()> {
@@ -61,7 +62,7 @@ fn print_for(printer: &mut Printer<'_>, pending: &mut Pending<'_>) -> Fits {
     have_types(op, carried, op.types_of(op.results()))?;
     have_types(op, op.group("inits"), op.types_of(op.results()))?;
     printer.text(" ");
-    printer.value(counter);
+    printer.untyped_argument(op.body(), counter);
     for (group, (before, keyword, key)) in BOUNDS.into_iter().enumerate() {
         let map = cx.as_affine_map(pending.take(key)?).filter(|map| arity(map) == op.group(group).len())?;
         printer.word(before);

@@ -122,7 +122,7 @@ impl Parser<'_> {
     fn part_types(&mut self, op: &mut Draft, part: Part, repeat: Repeat) -> Parsed<()> {
         let mut types = super::Types::new();
         op.type_offset = self.at;
-        self.repeated(repeat, Self::at_type, |parser| parser.stripped_type().map(|ty| types.push(ty)))?;
+        self.repeated(repeat, Self::at_type, |parser| parser.stripped_type(op.opcode).map(|ty| types.push(ty)))?;
         self.state_part_types(op, part, &types)
     }
 

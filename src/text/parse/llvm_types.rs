@@ -3,16 +3,20 @@
 use super::tokens::Slashes;
 use super::types::Types;
 use super::{Parsed, Parser, fail, shown};
-use crate::ir::{Type, TypeData};
+use crate::ir::{Opcode, Type, TypeData};
 use crate::text::syntax::LLVM_WORD_TYPES;
 
 const LLVM_KEYWORDS: &[&[u8]] = &[b"ptr", b"struct", b"array", b"func", b"target", b"vec"];
 
 impl<'a> Parser<'a> {
     /// A type in an op's format. Where the op takes only pointers or only structs, MLIR writes `<3>` or `<(i32, i1)>`.
-    pub(super) fn stripped_type(&mut self) -> Parsed<Type> {
+    /// In a dialect with types of its own, that stands for its first.
+    pub(super) fn stripped_type(&mut self, opcode: Opcode) -> Parsed<Type> {
         if self.peek() != b'<' {
             return self.ty();
+        }
+        if let Some(shape) = opcode.owner().types().first() {
+            return self.shaped_type(shape);
         }
         let is_pointer = self.rest()[1..].trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
         self.llvm_type(self.at, if is_pointer { b"ptr" } else { b"struct" })

@@ -187,6 +187,11 @@ impl<'a> Parser<'a> {
         Ok(Argument { name, ty: self.ty()?, loc: self.trailing_loc()? })
     }
 
+    /// The same without the type, which the op implies.
+    pub fn argument_of(&mut self, ty: Type) -> Parsed<Argument<'a>> {
+        Ok(Argument { name: self.operand()?, ty, loc: self.trailing_loc()? })
+    }
+
     /// `%a, %b : i32, f32`, or nothing.
     pub fn typed_operands(&mut self, values: &mut Values) -> Parsed<()> {
         let uses = self.operands()?;

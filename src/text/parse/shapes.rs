@@ -32,8 +32,17 @@ impl<'a> Parser<'a> {
 
     /// What follows `!dialect` or `!dialect.name`, if a dialect defines that type.
     pub(super) fn defined_type(&mut self, name: &'a [u8]) -> Parsed<Option<Type>> {
-        let Some((shape, parameters)) = self.defined(name, Registry::ty)? else { return Ok(None) };
-        Ok(Some(self.cx.ty(TypeData::Dialect { name: self.cx.str(shape.name), parameters: parameters[..].into() })))
+        Ok(self.defined(name, Registry::ty)?.map(|(shape, parameters)| self.type_of_shape(shape, &parameters)))
+    }
+
+    /// A type's parameters, with no name before them.
+    pub(super) fn shaped_type(&mut self, shape: &'static Shape) -> Parsed<Type> {
+        let parameters = self.shaped(shape)?;
+        Ok(self.type_of_shape(shape, &parameters))
+    }
+
+    fn type_of_shape(&self, shape: &Shape, parameters: &Entries) -> Type {
+        self.cx.ty(TypeData::Dialect { name: self.cx.str(shape.name), parameters: parameters[..].into() })
     }
 
     /// What follows `name`, which still has its sigil. With `None`, nothing was read and the rest is to be kept as text.

@@ -111,6 +111,12 @@ impl Printer<'_> {
         self.trailing_loc(self.named_loc(body, argument, body.arg_loc(argument)));
     }
 
+    /// `%a loc(…)`
+    pub fn untyped_argument(&mut self, body: &Body, argument: Value) {
+        self.value(argument);
+        self.trailing_loc(self.named_loc(body, argument, body.arg_loc(argument)));
+    }
+
     /// `loc`, with the name of `value` if that is displaced.
     #[inline]
     pub(super) fn named_loc(&self, body: &Body, value: Value, loc: Loc) -> Loc {

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 pub(crate) use self::{late::bridge, records::unpack as unpack_records, shields::RT_BITS};
 use super::key;
 use crate::ir::def::Traits;
-use crate::ir::{Attr, Body, FORMAT_VERSION, Loc, Module, NewOp, Op, OpRef, Opcode, Packing, Type, Value};
+use crate::ir::{Attr, Body, FORMAT_VERSION, Module, NewOp, Op, OpRef, Opcode, Packing, Type, Value};
 use crate::threads::Spares;
 
 pub(super) static PACKING: Packing = Packing { is_needed, pack, unpack };
@@ -177,10 +177,7 @@ impl Poisons {
             let is_constant =
                 |op: &OpRef<'_>| op.is(Traits::CONSTANT) || op.flags().contains(crate::ir::Flags::CONSTANT);
             let is_wanted = |op: &OpRef<'_>| {
-                op.opcode() == Opcode::Poison
-                    && op.attrs() == Attr::EMPTY_DICT
-                    && op.result_type() == ty
-                    && op.loc() == Loc::NONE
+                op.opcode() == Opcode::Poison && op.attrs() == Attr::EMPTY_DICT && op.result_type() == ty
             };
             let known = body.ops(entry).take_while(is_constant).find(is_wanted).and_then(OpRef::result);
             let next = body.ops(entry).find(|op| !is_constant(op)).map_or(user, OpRef::id);

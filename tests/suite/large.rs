@@ -57,6 +57,13 @@ fn a_late_invalid_tag_strips_the_earlier_ones() {
 }
 
 #[test]
+fn what_the_reader_adds_to_a_function_is_imported() {
+    let old = "define void @add(ptr %p) \"amdgpu-unsafe-fp-atomics\"=\"true\" {
+                 %v = atomicrmw fadd ptr %p, float 1.0 seq_cst \n ret void }";
+    assert!(imported("", old).contains("amdgpu.ignore.denormal.mode"));
+}
+
+#[test]
 fn an_invalid_function_is_reported_once() {
     let said = imported("", "define i32 @wrong() { %a = add i32 %b, 1 \n %b = add i32 %a, 1 \n ret i32 %b }");
     assert_eq!(said.matches("error: ").count(), 1, "{said}");
@@ -67,6 +74,25 @@ fn an_invalid_function_is_reported_once() {
 fn an_invalid_global_is_reported() {
     let said = imported("@wrong = common global i32 1\n", "");
     assert!(said.contains("must have a zero initializer") && said.ends_with("status 1\n"), "{said}");
+}
+
+#[test]
+fn a_large_summary_with_no_code_is_kept() {
+    const FUNCTION: &str = "function: (module: ^0, flags: (linkage: external), insts: 1)";
+    let entries: String =
+        (1..10_000).map(|at| format!("^{at} = gv: (guid: {at}, summaries: ({FUNCTION}))\n")).collect();
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("a.ll"), format!("^0 = module: (path: \"a.o\", hash: (0, 0, 0, 0, 0))\n{entries}"))
+        .unwrap();
+    let script = "llvm-as a.ll && test $(wc -c < a.bc) -gt 140000 && rtranslate -j2 a.bc | grep -c rt.summary";
+    shell::run(shell::command(script, scratch.path())).unwrap();
+}
+
+#[test]
+fn bytecode_is_the_same_for_any_number_of_threads() {
+    let prepare = "opt --passes=debugify a.ll | rtranslate -o a.mlirbc && rtranslate a.mlirbc -S > a.out.ll \
+                   && opt --passes=debugify a.ll | rtranslate -S | diff -I ModuleID - a.out.ll";
+    assert!(outcome("", "", prepare, "a.mlirbc --emit-bytecode | cksum").ends_with("status 0\n"));
 }
 
 #[test]

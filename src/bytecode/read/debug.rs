@@ -10,6 +10,13 @@ use crate::ir::{self, Attr, DebugLoc, FilePosition, Loc, LocData, Type};
 pub(super) type Fields = (Node, Option<Node>, Attr);
 
 impl<'a> Entries<'a> {
+    /// One for an op. Few others have it, so it is not kept in the table.
+    #[inline]
+    pub(super) fn own_debug_loc(&mut self, index: u64) -> Option<Loc> {
+        let mut input = self.file.builtin(index, attr::FUSED_WITH_METADATA)?;
+        self.debug_loc(&mut input).filter(|_| input.is_empty())
+    }
+
     /// Takes what follows the code of a fused location. With `None`, it is read as any other, errors included.
     pub(super) fn debug_loc(&mut self, input: &mut Cursor<'a>) -> Option<Loc> {
         let mut rest = *input;

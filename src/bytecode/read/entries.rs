@@ -95,6 +95,8 @@ pub(super) struct Entries<'a> {
     pub pieces: Pieces<'a>,
     /// By the index of their dictionary.
     pub debug_fields: FxHashMap<u64, Option<Fields>>,
+    /// Neighbouring ops often share a location.
+    pub last_loc: Option<(u64, Loc)>,
     tables: &'a Tables<'a>,
     /// The offsets of the entries that are being decoded.
     open: FxHashSet<usize>,
@@ -109,13 +111,14 @@ pub(super) struct Entries<'a> {
 impl<'a> Entries<'a> {
     pub(super) fn new(tables: &'a Tables<'a>) -> Self {
         let &Tables { cx, options, file, .. } = tables;
-        let (debug_fields, open, extent, identities, has_split_identities) = Default::default();
+        let (debug_fields, last_loc, open, extent, identities, has_split_identities) = Default::default();
         Self {
             cx,
             options,
             file,
             pieces: Pieces::new(cx, options),
             debug_fields,
+            last_loc,
             tables,
             open,
             extent,

@@ -57,6 +57,8 @@ impl<'a> OpReader<'a> {
     /// An op that shares no value with others, as a body of its own.
     pub(super) fn body(&mut self, record: &Record<'a>, input: &mut Cursor<'a>) -> Parsed<Body> {
         self.values.clear();
+        // Which ops share a location must not depend on what this thread read before.
+        self.entries.last_loc = None;
         let read = self.op(record, input, Body::TOP, &mut Scope::default());
         let body = self.take_body();
         read.map(|()| body)

@@ -73,8 +73,11 @@ impl<'a> Entries<'a> {
     /// The file has no way to leave a location out, so an unknown one stands for none.
     #[inline]
     pub(super) fn loc_at(&mut self, at: &Cursor<'_>, index: u64) -> Parsed<Loc> {
-        let loc = self.decoded_at(at, index)?.loc(at)?;
-        Ok(if loc == Loc::UNKNOWN { Loc::NONE } else { loc })
+        if let Some((_, loc)) = self.last_loc.filter(|last| last.0 == index) {
+            return Ok(loc);
+        }
+        let loc = self.own_debug_loc(index).map_or_else(|| self.decoded_at(at, index)?.loc(at), Ok)?;
+        Ok(self.last_loc.insert((index, if loc == Loc::UNKNOWN { Loc::NONE } else { loc })).1)
     }
 
     fn attr_at(&mut self, at: &Cursor<'_>, index: u64) -> Parsed<Attr> {

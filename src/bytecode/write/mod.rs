@@ -79,6 +79,9 @@ impl<'a> Writer<'a> {
     fn new(module: &'a Module) -> Self {
         let mut tables = Tables::default();
         tables.dialect(Opcode::Module.dialect().as_bytes());
+        // With debug info, an op has two entries for its location.
+        let ops: usize = module.bodies.iter().map(Body::op_count).sum();
+        tables.attrs.reserve(2 * ops, 16 * ops + 128 * module.metadata.len());
         Self {
             cx: module.context(),
             keeps_names: module.is_imported(),

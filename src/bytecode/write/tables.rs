@@ -21,6 +21,12 @@ impl<T: Copy + PartialEq> Pool<T> {
         self.items.len()
     }
 
+    /// Room that is never used costs nothing, and growing would copy.
+    pub(super) fn reserve(&mut self, items: usize, bytes: usize) {
+        self.items.reserve(items);
+        self.bytes.reserve(bytes);
+    }
+
     fn get(&self, index: usize) -> (&[u8], T) {
         let (start, (end, tag)) = (index.checked_sub(1).map_or(0, |last| self.items[last].0), self.items[index]);
         (&self.bytes[start..end], tag)

@@ -32,6 +32,10 @@ impl<'c> Cache<'c> {
         }
     }
 
+    pub(super) fn kind_count(&self) -> usize {
+        self.kinds.len()
+    }
+
     /// Empty for a kind that LLVM has added while it upgraded a lazy module, which is then imported anew.
     pub(super) fn kind_name(&self, attachment: &Attachment<'c>) -> &'c [u8] {
         self.kinds.get(attachment.kind as usize).copied().unwrap_or_default()

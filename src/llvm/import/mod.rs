@@ -224,15 +224,18 @@ impl<'c> Importer<'c> {
                 symbol.shed_function();
             }
         }
-        // Reading ends with upgrades, and metadata may take the address of a block after the walk has passed it.
-        if is_lazy && !(self.source.finish_reading() && self.symbols() == symbols && self.has_every_tag()) {
+        if is_lazy && !(self.source.finish_reading() && self.is_as_imported(&symbols)) {
             self.refuse("functions that the rest of their file changes");
         }
     }
 
-    fn has_every_tag(&self) -> bool {
-        let functions = self.source.symbols(SymbolKind::Function).into_iter();
-        functions.flat_map(sys::Value::blocks).filter(|block| block.is_address_taken()).count() == self.placed_tags
+    /// LLVM's upgrades may replace symbols and add kinds of attachment, and metadata may take the address of a block
+    /// after the walk has passed it.
+    fn is_as_imported(&self, symbols: &[sys::Value<'c>]) -> bool {
+        let blocks = self.source.symbols(SymbolKind::Function).into_iter().flat_map(sys::Value::blocks);
+        self.symbols() == symbols
+            && self.source.context().metadata_kinds().len() == self.attachments.kind_count()
+            && blocks.filter(|block| block.is_address_taken()).count() == self.placed_tags
     }
 
     fn module_attrs(&mut self) -> Attrs<'c> {

@@ -55,6 +55,7 @@ impl<'a> Parser<'a> {
             let new = || Self { aliases: Arc::clone(aliases), ..Self::new(cx, options, text, 0) };
             let mut parser = idle().pop().unwrap_or_else(new);
             (parser.text, parser.spelt_out) = (&text[..cut[1]], 0);
+            parser.recent.forget_loc();
             parser.seek(cut[0]);
             let items = read(&mut parser).ok().filter(|_| parser.at > cut[0])?;
             let piece = Piece { start: cut[0], end: parser.end, items };

@@ -27,6 +27,13 @@ pub(super) struct Recent<'a> {
     extras: FxHashMap<&'a [u8], Attr>,
 }
 
+impl Recent<'_> {
+    /// Which ops share a location must not depend on what a thread has read before.
+    pub(super) fn forget_loc(&mut self) {
+        self.loc = None;
+    }
+}
+
 /// What has a location.
 #[derive(Clone, Copy)]
 pub(super) enum Located {

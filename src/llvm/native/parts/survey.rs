@@ -288,7 +288,7 @@ impl Surveyor {
     }
 }
 
-/// Tells the module from any that may be linked with it, since two cannot both define one name.
+/// A hash of the module's file name and symbols, which keeps its exposed locals apart from those of other modules.
 pub(super) fn fingerprint(module: &Module<'_>, graph: &Graph) -> u64 {
     let mut hasher = FxHasher::default();
     module.get_source_file_name().hash(&mut hasher);

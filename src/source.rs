@@ -1,6 +1,7 @@
 //! An input file's name and bytes.
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,12 @@ const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 /// Longer lines are not quoted, or many errors in a file of one line would take quadratic memory.
 const LONGEST_EXCERPT: usize = 8 << 10;
 
+/// The bytes of a file that the system brings into memory as they are read.
+pub(crate) trait Mapping: Send + Sync + RefUnwindSafe {
+    /// Takes a part of them out of memory, until it is read again.
+    fn unload(&self, part: &[u8]);
+}
+
 /// The contents of one input, with the name that messages use for it. Clones share the bytes.
 #[derive(Clone)]
 pub struct Source(Arc<Contents>);
@@ -22,9 +29,16 @@ struct Contents {
     bytes: OnceLock<Bytes>,
     /// The file that can be read again.
     path: Option<PathBuf>,
+    mapping: Option<Arc<dyn Mapping>>,
     /// How many lines of the file come before `bytes`.
     lines_before: u32,
     line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Contents {
+    fn named(name: String) -> Self {
+        Self { name, bytes: OnceLock::new(), path: None, mapping: None, lines_before: 0, line_starts: OnceLock::new() }
+    }
 }
 
 impl Source {
@@ -37,7 +51,7 @@ impl Source {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         match std::fs::read(path) {
-            Ok(bytes) => Ok(Self::of_file(path, bytes.into())),
+            Ok(bytes) => Ok(Self::of_file(path, bytes.into(), None)),
             Err(cause) => {
                 let whole_file = Position::new(path.display().to_string(), 0, 0);
                 Err(Diagnostic::error(format!("cannot read the file: {cause}")).at_position(whole_file).into())
@@ -46,25 +60,27 @@ impl Source {
     }
 
     /// A file whose contents are at hand.
-    pub(crate) fn of_file(path: &Path, bytes: Bytes) -> Self {
-        Self::of(path.display().to_string(), bytes.into(), path.is_file().then(|| path.to_owned()), 0)
+    pub(crate) fn of_file(path: &Path, bytes: Bytes, mapping: Option<Arc<dyn Mapping>>) -> Self {
+        let (name, path) = (path.display().to_string(), path.is_file().then(|| path.to_owned()));
+        Self(Arc::new(Contents { bytes: bytes.into(), path, mapping, ..Contents::named(name) }))
     }
 
     /// A piece of a file, whose messages count lines from the start of the file.
     pub(crate) fn part(name: String, bytes: Vec<u8>, lines_before: u32) -> Self {
-        Self::of(name, Bytes::from(bytes).into(), None, lines_before)
-    }
-
-    fn of(name: String, bytes: OnceLock<Bytes>, path: Option<PathBuf>, lines_before: u32) -> Self {
-        Self(Arc::new(Contents { name, bytes, path, lines_before, line_starts: OnceLock::new() }))
+        Self(Arc::new(Contents { bytes: Bytes::from(bytes).into(), lines_before, ..Contents::named(name) }))
     }
 
     /// The same source without its bytes in memory, if they can be read again should a message need them.
     pub(crate) fn released(self) -> Self {
         match &self.0.path {
-            Some(path) => Self::of(self.0.name.clone(), OnceLock::new(), Some(path.clone()), 0),
+            Some(path) => Self(Arc::new(Contents { path: Some(path.clone()), ..Contents::named(self.0.name.clone()) })),
             None => self,
         }
+    }
+
+    /// Says that a part of the bytes will most likely not be read again.
+    pub(crate) fn unload(&self, part: &[u8]) {
+        self.0.mapping.iter().for_each(|mapping| mapping.unload(part));
     }
 
     /// The name that messages use.

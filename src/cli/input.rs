@@ -22,8 +22,7 @@ pub(super) struct Input {
 
 fn read_file(path: &Path) -> Result<Source> {
     if path != "-" {
-        let mapped = backend::process::map_large_file(path);
-        return mapped.map_or_else(|| Source::read(path), |bytes| Ok(Source::of_file(path, bytes)));
+        return backend::process::map_large_file(path).map_or_else(|| Source::read(path), Ok);
     }
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes).map_err(|cause| Diagnostic::error(format!("cannot read: {cause}")))?;

@@ -216,9 +216,7 @@ impl<'a> Job<'a> {
     pub(super) fn parse(&mut self, source: Source) -> Result<Module, Error> {
         let is_bytecode = bytecode::is_bytecode(source.bytes());
         self.steps.begin(Step::sound(if is_bytecode { "read bytecode" } else { "parse dialect text" }));
-        let options =
-            ParseOptions { allow_unregistered: self.args.text.allow_unregistered_dialect, ..ParseOptions::default() };
-        let mut module = if is_bytecode { bytecode::read } else { text::parse }(&source, &options)?;
+        let mut module = if is_bytecode { bytecode::read } else { text::parse }(&source, &self.parse_options())?;
         drop(source);
         module.source = module.source.take().map(Source::released);
         self.steps.begin(Step::sound("verify the dialect"));
@@ -242,6 +240,10 @@ impl<'a> Job<'a> {
         self.diagnostics.extend(report.warnings);
         self.steps.itemize(report.timings.into_iter().map(|timing| (timing.pass, timing.duration)));
         Ok(())
+    }
+
+    pub(super) fn parse_options(&self) -> ParseOptions {
+        ParseOptions { allow_unregistered: self.args.text.allow_unregistered_dialect, ..ParseOptions::default() }
     }
 
     fn print_options(&self) -> PrintOptions {

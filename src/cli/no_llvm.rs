@@ -72,7 +72,7 @@ pub(super) mod process {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    pub(crate) fn map_large_file(_: &Path) -> Option<bytes::Bytes> {
+    pub(crate) fn map_large_file(_: &Path) -> Option<crate::Source> {
         None
     }
 

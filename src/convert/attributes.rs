@@ -2,6 +2,7 @@
 //!
 //! Those of a target change what the code means, so each is translated or is an error.
 
+use cranelift_entity::EntitySet;
 use rayon::prelude::*;
 
 use super::rewriter::Work;
@@ -9,6 +10,7 @@ use super::symbols::{self, NewSymbols};
 use super::{Attached, Attempt, Config, LowerAttr, LowerModuleAttr, Place, Rewriter, Scope, Translated};
 use crate::ir::def::Dialect;
 use crate::ir::{Attr, Body, Context, Module, OpRef, Str, key};
+use crate::threads::{Lent, Spares};
 use crate::{Diagnostic, Result};
 
 /// MLIR's dialects for targets, whether or not a context has them.
@@ -43,22 +45,18 @@ fn find(cx: &Context, attrs: Attr) -> impl Iterator<Item = (Place, Str, Attr)> {
 }
 
 /// Remembers dictionaries that have none, since most ops share theirs with others.
-pub(super) struct Finder([Attr; 256]);
+#[derive(Default)]
+pub(crate) struct Finder(EntitySet<Attr>);
 
 impl Finder {
-    pub(super) fn new() -> Self {
-        Self([Attr::EMPTY_DICT; _])
-    }
-
     #[inline]
     pub(super) fn has_any(&mut self, cx: &Context, attrs: Attr) -> bool {
-        let slot = &mut self.0[usize::from(attrs.0 as u8)];
-        if attrs == Attr::EMPTY_DICT || *slot == attrs {
+        if attrs == Attr::EMPTY_DICT || self.0.contains(attrs) {
             return false;
         }
         let has_any = find(cx, attrs).next().is_some();
         if !has_any {
-            *slot = attrs;
+            self.0.insert(attrs);
         }
         has_any
     }
@@ -71,8 +69,9 @@ fn untranslated(name: &str, place: &str) -> Diagnostic {
 pub(super) fn translate(module: &mut Module, config: &Config) -> Result<()> {
     let cx = &config.cx;
     let scope = Scope::new(config, &module.bodies, |_| false);
-    let translate = |finder: &mut Finder, body: &mut Body| translate_in_body(body, &scope, finder);
-    let outcomes: Vec<_> = module.bodies.par_iter_mut().map_init(Finder::new, translate).collect();
+    let finders = Spares::new();
+    let translate = |finder: &mut Lent<'_, Finder>, body: &mut Body| translate_in_body(body, &scope, finder);
+    let outcomes: Vec<_> = module.bodies.par_iter_mut().map_init(|| finders.lend(Finder::default), translate).collect();
     let problems: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err().cloned()).collect();
     if !problems.is_empty() {
         return Err(module.error(problems));

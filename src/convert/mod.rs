@@ -37,6 +37,8 @@ pub(crate) use needed::is_needed;
 pub use pass::{Conversion, INDEX_WIDTH, ROLLBACK};
 pub use rewriter::{Old, Rewriter, Types, Values, constant_attr, constant_int};
 pub use scope::{Scope, Symbol};
+#[cfg(feature = "llvm")]
+pub(crate) use {attributes::Finder, needed::is_needed_in};
 
 use driver::Plan;
 use rayon::prelude::*;

@@ -11,8 +11,8 @@ pub(crate) mod read;
 mod sys;
 mod tables;
 
-pub(crate) use export::export_unverified;
 pub use export::{ExportOptions, Exported, export};
+pub(crate) use export::{export_stream, export_unverified};
 pub use import::{ImportOptions, Imported, import, import_with};
 pub(crate) use import::{Reading, import_unverified};
 pub use inkwell;

@@ -21,6 +21,8 @@ pub use self::hooks::{
     ShapeSyntax, Spelling, Spellings, Syntax, Upgrade,
 };
 pub use self::parse::{AffineLeaf, Argument, Draft, Parsed, Parser, Types, Use, Uses, Values};
+#[cfg(feature = "llvm")]
+pub(crate) use self::parse::{CodeReader, Outline};
 pub(crate) use self::parse::{FunctionSignature, error, shown};
 pub use self::print::{Fits, Implied, Pending, Printer, have_types};
 use crate::ir::Module;

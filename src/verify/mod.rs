@@ -8,6 +8,8 @@ mod debug;
 mod functions;
 mod hooks;
 mod metadata;
+#[cfg(feature = "llvm")]
+mod outline;
 mod report;
 mod rules;
 mod symbols;
@@ -24,13 +26,15 @@ pub use self::functions::{Place, first_mismatch};
 pub use self::hooks::{
     ParameterAttribute, Rule, Verify, VerifyAfterRegions, VerifyAttribute, VerifyMember, VerifyParameter,
 };
+#[cfg(feature = "llvm")]
+pub(crate) use self::outline::OutlineVerifier;
 pub use self::report::{Check, Verdict, noting, op_error};
 pub use self::rules::{branch_weights, single_block, switch_cases};
 use self::symbols::Symbols;
 pub(crate) use self::table::{has_kind, of_kind};
 use self::types::Classes;
 pub(crate) use self::types::TargetUse;
-use self::walk::Frame;
+use self::walk::{Extent, Frame};
 use crate::ir::{Attr, Body, Context, Loc, Module, OpRef, Opcode, Type};
 use crate::threads::Spares;
 #[doc(inline)]
@@ -48,20 +52,32 @@ const PARALLEL_OPS: usize = 20_000;
 pub fn verify(module: &Module) -> Result<Vec<Diagnostic>> {
     crate::threads::ensure();
     let symbols = Symbols::new(module.bodies.iter().map(Body::root));
-    let new = || Verifier::new(module, &symbols);
-    let mut found: Vec<_> = new().module().err().into_iter().collect();
-    if is_large(module) {
-        let verifiers = Spares::new();
-        let bodies = module.bodies.par_iter().map_init(|| verifiers.lend(new), |verifier, body| verifier.body(body));
-        found.par_extend(bodies.flatten_iter());
-    } else {
-        let mut verifier = new();
-        found.extend(module.bodies.iter().flat_map(|body| verifier.body(body)));
-    }
+    let found = findings(module, &symbols, |_| Extent::Whole);
     if found.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
         return Err(module.error(found));
     }
     Ok(found.into_iter().map(|warning| module.locate(warning)).collect())
+}
+
+/// `extent` says how much to check of the body at each position.
+fn findings<'m>(
+    module: &'m Module,
+    symbols: &'m Symbols<'m>,
+    extent: impl Fn(usize) -> Extent + Sync,
+) -> Vec<Diagnostic> {
+    let new = || Verifier::new(module, symbols);
+    let check =
+        |verifier: &mut Verifier<'m>, position: usize| verifier.body(&module.bodies[position], extent(position));
+    let (mut found, positions): (Vec<_>, _) = (new().module().err().into_iter().collect(), 0..module.bodies.len());
+    if is_large(module) {
+        let verifiers = Spares::new();
+        let bodies = positions.into_par_iter().map_init(|| verifiers.lend(new), |verifier, at| check(verifier, at));
+        found.par_extend(bodies.flatten_iter());
+    } else {
+        let mut verifier = new();
+        found.extend(positions.flat_map(|at| check(&mut verifier, at)));
+    }
+    found
 }
 
 fn is_large(module: &Module) -> bool {
@@ -90,6 +106,8 @@ pub struct Verifier<'m> {
     nested_symbols: Vec<Symbols<'m>>,
     classes: Classes<'m>,
     passed: RefCell<FxHashSet<Question>>,
+    /// Those of the ops that have met their table entries.
+    profiles: FxHashSet<table::Profile>,
     /// The regions around the current op.
     frames: Vec<Frame<'m>>,
     /// For each value of the body, whether the walk has passed its definition.
@@ -113,6 +131,7 @@ impl<'m> Verifier<'m> {
             nested_symbols: Vec::new(),
             classes: Classes::new(module),
             passed: RefCell::default(),
+            profiles: FxHashSet::default(),
             frames: Vec::new(),
             defined: Vec::new(),
             current: None,
@@ -150,8 +169,8 @@ impl<'m> Verifier<'m> {
     }
 
     /// A body's warnings, then its first error.
-    fn body(&mut self, body: &'m Body) -> Vec<Diagnostic> {
-        let error = self.walk(body).err().map(|error| self.placed(body, error));
+    fn body(&mut self, body: &'m Body, extent: Extent) -> Vec<Diagnostic> {
+        let error = self.walk(body, extent).err().map(|error| self.placed(body, error));
         self.warnings.get_mut().drain(..).chain(error).collect()
     }
 

@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Check, Verifier, ensure, fail, noting};
 use crate::Diagnostic;
 use crate::ir::def::Traits;
-use crate::ir::{Attr, AttrData, OpRef, Opcode, Str, Type, key};
+use crate::ir::{Attr, AttrData, Op, OpRef, Opcode, Str, Type, key};
 
 /// The first definition of a name, with what its many users ask about it.
 pub(crate) struct Symbol<'m> {
     pub op: OpRef<'m>,
     pub function_type: Option<Type>,
-    inner: OnceLock<Box<Symbols<'m>>>,
+    inner: OnceLock<Members>,
     labels: OnceLock<FxHashSet<Attr>>,
 }
 
@@ -28,6 +28,23 @@ impl<'m> Symbol<'m> {
     }
 }
 
+/// The symbols inside an op. It borrows nothing, so that one module's table can serve a body that lives less long.
+struct Members(FxHashMap<Str, (Op, OnceLock<Self>)>);
+
+impl Members {
+    fn of(op: OpRef<'_>) -> Self {
+        let mut table = FxHashMap::default();
+        for (name, member) in members(op).filter_map(|member| Some((member.symbol_name()?, member))) {
+            table.entry(name).or_insert((member.id(), OnceLock::new()));
+        }
+        Self(table)
+    }
+}
+
+fn members(op: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
+    op.blocks().flat_map(move |block| op.body().ops(block))
+}
+
 pub(super) struct Symbols<'m>(FxHashMap<Str, Symbol<'m>>);
 
 impl<'m> Symbols<'m> {
@@ -40,7 +57,7 @@ impl<'m> Symbols<'m> {
     }
 
     pub(super) fn inside(op: OpRef<'m>) -> Self {
-        Self::new(op.blocks().flat_map(|block| op.body().ops(block)))
+        Self::new(members(op))
     }
 }
 
@@ -59,11 +76,12 @@ impl<'m> Verifier<'m> {
     pub fn resolve(&self, reference: Attr) -> Option<OpRef<'m>> {
         let AttrData::Symbol(path) = self.cx.attr_data(reference) else { return None };
         let (&first, rest) = path.split_first()?;
-        let mut symbol = self.lookup(first)?;
+        let (mut op, mut inner) = self.lookup(first).map(|symbol| (symbol.op, &symbol.inner))?;
         for name in rest {
-            symbol = symbol.inner.get_or_init(|| Box::new(Symbols::inside(symbol.op))).0.get(name)?;
+            let (member, its_own) = inner.get_or_init(|| Members::of(op)).0.get(name)?;
+            (op, inner) = (op.body().op(*member), its_own);
         }
-        Some(symbol.op)
+        Some(op)
     }
 
     /// The rules of an op that defines a symbol.

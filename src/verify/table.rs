@@ -42,8 +42,46 @@ fn typed_values(op: OpRef<'_>) -> SmallVec<[Typed; 6]> {
     all
 }
 
+/// All that a table entry's rules look at: an op's opcode, attributes, numbers of parts and types. Most ops share theirs
+/// with many others.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Profile([u64; 4]);
+
+impl Profile {
+    /// `None` for an op with regions or many parts.
+    #[inline]
+    fn of(op: OpRef<'_>) -> Option<Self> {
+        const HEAD: usize = 3;
+        let (operands, results, edges) = (op.operands(), op.results(), u16::try_from(op.edges().len()).ok()?);
+        let mut words = [0; 8];
+        if !op.regions().is_empty() || HEAD + operands.len() + results.len() > words.len() {
+            return None;
+        }
+        let counts = u32::from(edges) << 16 | (operands.len() << 8 | results.len()) as u32;
+        words[..HEAD].copy_from_slice(&[op.opcode().bits(), op.attrs().0, counts]);
+        for (start, values) in [(HEAD, operands), (HEAD + operands.len(), results)] {
+            words[start..].iter_mut().zip(values).for_each(|(word, &value)| *word = op.body().value_type(value).0);
+        }
+        Some(Self(std::array::from_fn(|at| u64::from(words[2 * at]) << 32 | u64::from(words[2 * at + 1]))))
+    }
+}
+
 impl<'m> Verifier<'m> {
-    pub(super) fn table_entry(&self, op: OpRef<'m>, def: &OpDef) -> Check {
+    #[inline]
+    pub(super) fn table_entry(&mut self, op: OpRef<'m>, def: &OpDef) -> Check {
+        let profile = Profile::of(op);
+        if profile.is_some_and(|profile| self.profiles.contains(&profile)) {
+            return Ok(());
+        }
+        let warnings = self.warnings.get_mut().len();
+        self.new_table_entry(op, def)?;
+        // Each op gets its own warning.
+        self.profiles.extend(profile.filter(|_| self.warnings.get_mut().len() == warnings));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn new_table_entry(&self, op: OpRef<'m>, def: &OpDef) -> Check {
         if op.opcode() != Opcode::Foreign {
             shape(op, def)?;
         }

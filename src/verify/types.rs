@@ -31,6 +31,12 @@ impl<'m> Classes<'m> {
         }
     }
 
+    #[cfg(feature = "llvm")]
+    pub(super) fn swap_knowledge(&mut self, other: &mut Classes<'_>) {
+        self.known.swap(&other.known);
+        self.spelt.swap(&other.spelt);
+    }
+
     #[inline]
     fn contains(&self, class: Class, ty: Type) -> bool {
         let known = self.known.borrow().get(ty.index()).copied().filter(|&bits| bits != 0);

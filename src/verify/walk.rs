@@ -10,6 +10,16 @@ use crate::analysis::Dominance;
 use crate::ir::def::Traits;
 use crate::ir::{Block, Body, Definition, OpRef, Opcode, Region, Value};
 
+/// How much of a body is checked.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "llvm"), allow(dead_code))]
+pub(super) enum Extent {
+    Whole,
+    /// The root without its regions, and then those without the root.
+    Header,
+    Code,
+}
+
 /// A region that the walk is inside.
 pub(super) struct Frame<'m> {
     owner: OpRef<'m>,
@@ -31,13 +41,17 @@ impl Frame<'_> {
 }
 
 impl<'m> Verifier<'m> {
-    pub(super) fn walk(&mut self, body: &'m Body) -> Check {
+    pub(super) fn walk(&mut self, body: &'m Body, extent: Extent) -> Check {
         self.frames.clear();
         self.nested_symbols.clear();
         self.enter_function(None);
         self.defined.clear();
         self.defined.resize(body.value_count(), false);
-        body.ops(Body::TOP).try_for_each(|op| self.op(op))
+        match extent {
+            Extent::Whole => body.ops(Body::TOP).try_for_each(|op| self.op(op)),
+            Extent::Header => self.header(body.root()),
+            Extent::Code => self.regions(body.root()),
+        }
     }
 
     /// Says where the walk has stopped, unless the error points into text: built code has none to look at.
@@ -62,6 +76,19 @@ impl<'m> Verifier<'m> {
     }
 
     fn op(&mut self, op: OpRef<'m>) -> Check {
+        self.header(op)?;
+        if !op.regions().is_empty() {
+            stacker::maybe_grow(64 << 10, 1 << 20, || self.regions(op))?;
+        }
+        for result in op.results() {
+            self.defined[result.index()] = true;
+        }
+        Ok(())
+    }
+
+    /// An op apart from its regions.
+    #[inline]
+    fn header(&mut self, op: OpRef<'m>) -> Check {
         let def = op.opcode().def();
         self.current = Some(op);
         self.table_entry(op, def)?;
@@ -79,13 +106,7 @@ impl<'m> Verifier<'m> {
         }
         self.location(op.loc()).map_err(|message| op_error(op, message))?;
         if !def.traits.contains(Traits::LATE_INPUTS) {
-            op.inputs().enumerate().try_for_each(|(index, value)| self.dominated(op, index, value))?;
-        }
-        if !op.regions().is_empty() {
-            stacker::maybe_grow(64 << 10, 1 << 20, || self.regions(op))?;
-        }
-        for result in op.results() {
-            self.defined[result.index()] = true;
+            self.dominated_inputs(op)?;
         }
         Ok(())
     }
@@ -177,6 +198,23 @@ impl<'m> Verifier<'m> {
             );
         }
         Ok(())
+    }
+
+    #[inline]
+    fn dominated_inputs(&self, op: OpRef<'m>) -> Check {
+        // Most values come from earlier in their own block, or from the entry block.
+        let is_near = |frame: &Frame<'_>, value: Value| {
+            let home = op.body().defining_block(value);
+            self.defined[value.index()] && (home == Some(frame.block) || home == Some(frame.entry))
+        };
+        let check = |index, value| match self.frames.last() {
+            Some(frame) if is_near(frame, value) => Ok(()),
+            _ => self.dominated(op, index, value),
+        };
+        match op.edges() {
+            [] => op.operands().iter().enumerate().try_for_each(|(index, &value)| check(index, value)),
+            _ => op.inputs().enumerate().try_for_each(|(index, value)| check(index, value)),
+        }
     }
 
     fn dominated(&self, op: OpRef<'m>, index: usize, value: Value) -> Check {

@@ -10,6 +10,7 @@ pub(super) mod process;
 mod program;
 mod roundtrip;
 mod settings;
+mod stream;
 mod target;
 
 use std::io::Write;
@@ -52,6 +53,9 @@ pub(super) fn translate(job: &mut Job<'_>, mut inputs: Vec<Input>, output: &mut 
     let mut options = native.compile_options(job.emit)?;
     if job.args.roundtrip {
         return roundtrip::check(job, inputs.remove(0), &options, output);
+    }
+    if let Some(outcome) = stream::translate(job, &mut inputs, &options, output) {
+        return outcome;
     }
     let stays_in_dialect = job.emit.is_dialect() && inputs.len() == 1 && !native.needs_llvm();
     let mut modules = Vec::new();
@@ -117,9 +121,13 @@ fn export<'ctx>(
     job.steps.begin(Step::sound("export"));
     process::share_workers_memory();
     let module = compiler.export_all(modules, session, &mut job.diagnostics)?;
-    let file = Source::new(job.input_name(), []);
-    verify(job, &module, None, |report| file.error([read::invalid_output(report)]))?;
+    verify_exported(job, &module)?;
     Ok(module)
+}
+
+fn verify_exported(job: &mut Job<'_>, module: &LlvmModule<'_>) -> Result<()> {
+    let file = Source::new(job.input_name(), []);
+    verify(job, module, None, |report| file.error([read::invalid_output(report)]))
 }
 
 /// The same, and optimises.

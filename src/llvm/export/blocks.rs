@@ -141,13 +141,9 @@ impl<'c> FunctionExporter<'_, 'c> {
     }
 
     #[inline]
-    pub(super) fn routes(&self, terminator: OpRef<'_>) -> Made<SmallVec<[Route<'c>; 2]>> {
-        let mut routes = SmallVec::new();
-        for &edge in terminator.edges() {
-            let Route { block, edge } = self.direct_route(edge)?;
-            routes.push(Route { block: self.detours.get(&edge).copied().unwrap_or(block), edge });
-        }
-        Ok(routes)
+    pub(super) fn route(&self, edge: Edge) -> Made<Route<'c>> {
+        let Route { block, edge } = self.direct_route(edge)?;
+        Ok(Route { block: self.detours.get(&edge).copied().unwrap_or(block), edge })
     }
 
     /// Gives every phi its inputs. Their order sways LLVM's passes, so other people's text gets `mlir-translate`'s: the
@@ -156,9 +152,12 @@ impl<'c> FunctionExporter<'_, 'c> {
         let (body, mut passing) = (self.body, Vec::new());
         for block in body.root().blocks() {
             let (Some(source), Some(last)) = (self.blocks[block], body.last_op(block)) else { continue };
-            let routes = self.exporter.placed(body.op(last), self.routes(body.op(last)))?;
-            let routes = routes.into_iter().filter(|route| !body.edge_args(route.edge).is_empty());
-            passing.extend(routes.map(|route| (body.op(last), source, route)));
+            for &edge in body.op(last).edges() {
+                let route = self.exporter.placed(body.op(last), self.route(edge))?;
+                if !body.edge_args(route.edge).is_empty() {
+                    passing.push((body.op(last), source, route));
+                }
+            }
         }
         passing.sort_by_key(|(.., route)| self.detours.contains_key(&route.edge));
         if !self.exporter.is_imported {

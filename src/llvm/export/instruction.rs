@@ -81,12 +81,7 @@ impl<'c> FunctionExporter<'_, 'c> {
                 self.exporter.llvm_operands(op, &form, values)?
             }
         };
-        let mut routes = self.routes(op)?;
-        // LLVM lists a catchswitch's unwind target first, and the dialect last.
-        if kind == Opcode::CatchSwitch && form.details.marks.contains(Marks::UNWINDS) {
-            routes.rotate_right(1);
-        }
-        let successors: SmallVec<[_; 2]> = routes.iter().map(|route| route.block).collect();
+        let successors = if op.edges().is_empty() { SmallVec::new() } else { self.successors(op, &form)? };
         let parts = Parts { operands: Slice::new(&operands), successors: Slice::new(&successors), ..parts };
         let instruction = self.exporter.target.append(block, &parts, location);
         let instruction = instruction.ok_or("LLVM has no such instruction for these operands and this type")?;
@@ -99,6 +94,18 @@ impl<'c> FunctionExporter<'_, 'c> {
             self.exporter.attach_at(instruction, &form.attachments, op.loc())?;
         }
         Ok(instruction)
+    }
+
+    fn successors(&self, op: OpRef<'_>, form: &Form<'c>) -> Made<SmallVec<[sys::Block<'c>; 2]>> {
+        let mut successors = SmallVec::new();
+        for &edge in op.edges() {
+            successors.push(self.route(edge)?.block);
+        }
+        // LLVM lists a catchswitch's unwind target first, and the dialect last.
+        if instruction_of(op.opcode()) == Opcode::CatchSwitch && form.details.marks.contains(Marks::UNWINDS) {
+            successors.rotate_right(1);
+        }
+        Ok(successors)
     }
 
     /// The value of `rt.metadata`.

@@ -16,6 +16,7 @@ mod locations;
 mod metadata;
 mod normalize;
 mod records;
+mod stream;
 mod symbols;
 mod trace;
 mod types;
@@ -30,6 +31,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use self::bodies::Bodies;
+pub(crate) use self::stream::export_stream;
 pub(crate) use self::trace::{Trace, Traced};
 use super::sys::{self, Bytes, Slice};
 use crate::dialects::llvm::{key, packing};
@@ -99,9 +101,19 @@ pub(crate) fn export_unverified<'ctx>(
     if options.is_for_object {
         weights::flatten(module.to_mut());
     }
-    let target = context.create_module(&String::from_utf8_lossy(source_filename(&module)).replace('\0', ""));
     let bodies = Bodies::of(&mut module);
-    let outcome = Exporter::new(&module, bodies, sys::Module::of(&target), options).run();
+    build(&module, bodies, context, options)
+}
+
+/// Exports a module that needs no rewriting.
+fn build<'c, 'ctx>(
+    module: &'c Module,
+    bodies: Bodies<'c>,
+    context: &'ctx inkwell::context::Context,
+    options: &ExportOptions,
+) -> Result<Exported<'ctx>> {
+    let target = context.create_module(&String::from_utf8_lossy(source_filename(module)).replace('\0', ""));
+    let outcome = Exporter::new(module, bodies, sys::Module::of(&target), options).run();
     let (warnings, places) = outcome.map_err(|error| module.error([error]))?;
     Ok(Exported {
         module: target,

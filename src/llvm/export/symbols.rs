@@ -130,11 +130,11 @@ impl<'c> Exporter<'c> {
     }
 
     fn export_body(&mut self, position: usize, symbol: sys::Value<'c>) -> Result<(), Diagnostic> {
-        let body = self.bodies.unexported(position);
+        let body = self.bodies.with_code(position)?;
         let defined = self.define(&body, symbol);
         self.placed(body.root(), defined)?;
         if body.root().opcode() == Opcode::Func && body.root().blocks().next().is_some() {
-            // A later body may ask for the address of a tagged block. The scan also brings the ops into the cache.
+            // A later body may ask for the address of a tagged block.
             let is_needed_later = body.stored_ops().any(|op| op.opcode() == Opcode::BlockTag);
             self.function = Some(position);
             FunctionExporter::new(self, &body, symbol).run()?;

@@ -75,7 +75,7 @@ impl<'a> Compiler<'a> {
         Self::for_modules(std::slice::from_mut(module), options, warnings)
     }
 
-    /// The same for modules that are to be linked. There is at least one.
+    /// The same for modules that are to be linked. There is at least one if the options need a target.
     pub(crate) fn for_modules(
         modules: &mut [ir::Module],
         options: &'a CompileOptions,

@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
         guess: fn(&[u8]) -> Option<usize>,
         read: impl Fn(&mut Self) -> Parsed<T> + Sync,
     ) -> Ahead<T> {
-        let Self { cx, options, text, at, ref aliases, .. } = *self;
+        let Self { cx, options, text, at, ref aliases, outlining, .. } = *self;
         if !self.reads_ahead || text.len() - at <= PIECE {
             return Ahead(VecDeque::new());
         }
@@ -52,11 +52,10 @@ impl<'a> Parser<'a> {
         let (idle, structs) = (Mutex::new(Vec::new()), Mutex::new(&mut self.structs));
         let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
         let pieces = cuts.par_windows(2).with_max_len(1).filter_map(|cut| {
-            let new = || Self { aliases: Arc::clone(aliases), ..Self::new(cx, options, text, 0) };
+            let new = || Self { aliases: Arc::clone(aliases), outlining, ..Self::new(cx, options, text, 0) };
             let mut parser = idle().pop().unwrap_or_else(new);
-            (parser.text, parser.spelt_out) = (&text[..cut[1]], 0);
-            parser.recent.forget_loc();
-            parser.seek(cut[0]);
+            parser.text = &text[..cut[1]];
+            parser.restart_at(cut[0]);
             let items = read(&mut parser).ok().filter(|_| parser.at > cut[0])?;
             let piece = Piece { start: cut[0], end: parser.end, items };
             structs.lock().unwrap_or_else(PoisonError::into_inner).append(&mut parser.structs);

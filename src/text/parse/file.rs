@@ -1,64 +1,104 @@
 //! The top level of a file: aliases, the module and its ops, and resources.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::ahead::Ahead;
+use super::aliases::Aliases;
 use super::locations::{self, Located, Trailing};
 use super::{Parsed, Parser, error, error_with_note, fail, hints};
-use crate::Source;
 use crate::ir::def::Traits;
-use crate::ir::{Attr, AttrData, Body, Module, TypeData, key};
+use crate::ir::{Attr, AttrData, Body, Context, Module, Type, TypeData, key};
 use crate::text::ParseOptions;
 use crate::text::syntax::{METADATA, words};
+use crate::{Diagnostic, Source};
 
 /// From this many bytes on, a file is worth the threads.
 const LARGE: usize = 1 << 20;
 
 /// A body, and the locations in it that name aliases.
-struct Unit<'a> {
+pub(super) struct Unit<'a> {
     body: Body,
     later_locs: Vec<(Located, &'a [u8])>,
+    /// Its place in the text, if an outline has left out its code.
+    skipped: Option<Range<usize>>,
+}
+
+impl<'a> Unit<'a> {
+    pub(super) fn resolve_locations(mut self, aliases: &Aliases<'a>, text: &[u8]) -> Parsed<Body> {
+        for (located, name) in self.later_locs {
+            located.set(&mut self.body, locations::resolve(aliases, name, super::tokens::offset_in(text, name))?);
+        }
+        Ok(self.body)
+    }
 }
 
 #[derive(Default)]
-struct TopLevel<'a> {
+pub(super) struct TopLevel<'a> {
     units: Vec<Unit<'a>>,
     ahead: Option<Ahead<Vec<Unit<'a>>>>,
     /// The ops that have values outside any function share a body, and keep its names: its place, and those.
     loose: Option<(usize, super::regions::Scope<'a>)>,
+    /// What an outline needs: the aliases that the module's ops could see, and [`Unit::skipped`] of each.
+    pub earlier_aliases: Option<Arc<Aliases<'a>>>,
+    pub skipped: Vec<Option<Range<usize>>>,
 }
 
 /// A way to read a file. The first nearly always serves.
 #[derive(Clone, Copy)]
-struct Attempt {
+pub(super) struct Attempt {
     /// Whether a `module` at the start of the file is the module itself, and not only its first op.
     has_root: bool,
     reads_ahead: bool,
 }
 
+impl Attempt {
+    pub(super) const FIRST: Self = Self { has_root: true, reads_ahead: true };
+}
+
 pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed<Module> {
     let text = source.bytes();
     if u32::try_from(text.len()).is_err() {
-        return Err(crate::Diagnostic::error("dialect text is limited to 4 GiB").into());
+        return Err(Diagnostic::error("dialect text is limited to 4 GiB").into());
     }
-    let mut attempt = Attempt { has_root: true, reads_ahead: true };
+    let mut attempt = Attempt::FIRST;
     let mut module = loop {
         let mut module = Module::with_registry(options.registry.clone());
         let cx = module.context().clone();
         let mut parser = Parser { reads_ahead: attempt.reads_ahead, ..Parser::new(&cx, options, text, 0) };
-        match parser.file(&mut module, attempt).map_err(|error| hints::other_format(text).unwrap_or(error))? {
+        let outcome = parser.file(&mut module, &mut TopLevel::default(), attempt);
+        match outcome.map_err(|error| hints::other_format(text).unwrap_or(error))? {
             Some(next) => attempt = next,
             None => break module,
         }
     };
-    let version = module.attr(key::RT_IMPORTED).and_then(|version| module.context().as_i64(version));
-    if let Some(error) = version.and_then(|version| hints::newer_version(module.offset.unwrap_or(0) as usize, version))
-    {
+    if let Some(error) = newer_version(&module) {
         return Err(error);
     }
     module.source = Some(source.clone());
     Ok(module)
+}
+
+/// The error for a module in a format that a later release has written.
+pub(super) fn newer_version(module: &Module) -> Option<Box<Diagnostic>> {
+    hints::newer_version(module.offset.unwrap_or(0) as usize, module.context().as_i64(module.attr(key::RT_IMPORTED)?)?)
+}
+
+/// Each name has one meaning among the structs that were spelt out.
+pub(super) fn check_structs<'s>(cx: &Context, structs: impl Iterator<Item = &'s (Type, usize)>) -> Parsed<()> {
+    let mut first_uses = FxHashMap::default();
+    for &(ty, offset) in structs {
+        let TypeData::Struct { name, .. } = cx.type_data(ty) else { continue };
+        let &mut (first, first_offset) = first_uses.entry(name).or_insert((ty, offset));
+        if first != ty {
+            let message = "identified type already used with a different body".into();
+            return Err(error_with_note(offset, message, first_offset, "first used here"));
+        }
+    }
+    Ok(())
 }
 
 /// The start of what looks like a line with a function or a global on it.
@@ -73,29 +113,36 @@ fn next_definition(text: &[u8]) -> Option<usize> {
 
 impl<'a> Parser<'a> {
     /// Reads the file into `module`, or gives the way in which to try again.
-    fn file(&mut self, module: &mut Module, attempt: Attempt) -> Parsed<Option<Attempt>> {
-        let (mut top, mut loc) = (TopLevel::default(), None);
+    pub(super) fn file(
+        &mut self,
+        module: &mut Module,
+        top: &mut TopLevel<'a>,
+        attempt: Attempt,
+    ) -> Parsed<Option<Attempt>> {
+        let mut loc = None;
         while !self.at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.eat_text("{-#") => self.resource_section(&mut module.resources)?,
                 _ if loc.is_some() => return Ok(Some(Attempt { has_root: false, ..attempt })),
                 _ if attempt.has_root && top.units.is_empty() && self.at_module() => {
-                    self.root_module(module, &mut top)?;
+                    top.earlier_aliases = self.outlining.map(|_| Arc::clone(&self.aliases));
+                    self.root_module(module, top)?;
                     loc = Some(self.trailing_loc()?);
                 }
-                _ => self.top_level_ops(&mut top)?,
+                _ => self.top_level_ops(top)?,
             }
         }
-        if let Some((index, mut scope)) = top.loose {
+        if let Some((index, mut scope)) = top.loose.take() {
             top.units[index].later_locs = scope.finish(self.text)?;
         }
-        match self.check_structs() {
+        match check_structs(self.cx, self.structs.iter()) {
             // Which of two structs comes first, if both are in the module at all, shows only when reading in order.
             Err(_) if attempt.reads_ahead => return Ok(Some(Attempt { reads_ahead: false, ..attempt })),
             checked => checked?,
         }
-        module.bodies = self.resolve_locations(top.units)?;
+        top.skipped = top.units.iter().map(|unit| unit.skipped.clone()).collect();
+        module.bodies = self.resolve_locations(std::mem::take(&mut top.units))?;
         match loc {
             Some(Trailing::Known(loc)) => module.loc = loc,
             Some(Trailing::Later(name)) => module.loc = locations::resolve(&self.aliases, name, self.offset_of(name))?,
@@ -199,15 +246,15 @@ impl<'a> Parser<'a> {
         is_named || !has_no_operands && opcode.is_none_or(takes_values)
     }
 
-    fn unit(&mut self) -> Parsed<Unit<'a>> {
-        self.op(Body::TOP)?;
+    pub(super) fn unit(&mut self) -> Parsed<Unit<'a>> {
+        let skipped = self.top_level_op()?;
         let later_locs = self.scope.finish(self.text)?;
-        Ok(Unit { body: self.body.take_compact(), later_locs })
+        Ok(Unit { body: self.body.take_compact(), later_locs, skipped })
     }
 
     fn loose_op(&mut self, top: &mut TopLevel<'a>) -> Parsed<()> {
         let (index, scope) = top.loose.get_or_insert_with(|| {
-            top.units.push(Unit { body: Body::new(self.cx), later_locs: Vec::new() });
+            top.units.push(Unit { body: Body::new(self.cx), later_locs: Vec::new(), skipped: None });
             (top.units.len() - 1, Default::default())
         });
         let mut swap = |parser: &mut Self| {
@@ -220,27 +267,9 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn check_structs(&self) -> Parsed<()> {
-        let mut first_uses = FxHashMap::default();
-        for &(ty, offset) in &self.structs {
-            let TypeData::Struct { name, .. } = self.cx.type_data(ty) else { continue };
-            let &mut (first, first_offset) = first_uses.entry(name).or_insert((ty, offset));
-            if first != ty {
-                let message = "identified type already used with a different body".into();
-                return Err(error_with_note(offset, message, first_offset, "first used here"));
-            }
-        }
-        Ok(())
-    }
-
     fn resolve_locations(&self, units: Vec<Unit<'a>>) -> Parsed<Vec<Body>> {
         let (aliases, text) = (&*self.aliases, self.text);
-        let resolve = |Unit { mut body, later_locs }: Unit<'a>| {
-            for (located, name) in later_locs {
-                located.set(&mut body, locations::resolve(aliases, name, super::tokens::offset_in(text, name))?);
-            }
-            Ok(body)
-        };
+        let resolve = |unit: Unit<'a>| unit.resolve_locations(aliases, text);
         if text.len() < LARGE || units.iter().all(|unit| unit.later_locs.is_empty()) {
             return units.into_iter().map(resolve).collect();
         }

@@ -19,6 +19,8 @@ mod locations;
 mod metadata;
 mod numbers;
 mod op;
+#[cfg_attr(not(all(feature = "cli", feature = "llvm")), allow(dead_code))]
+mod outline;
 mod properties;
 mod regions;
 mod releases;
@@ -37,6 +39,8 @@ pub use self::affine::AffineLeaf;
 pub use self::draft::Draft;
 pub(super) use self::file::module;
 pub(crate) use self::functions::FunctionSignature;
+#[cfg(feature = "llvm")]
+pub(crate) use self::outline::{CodeReader, Outline};
 pub use self::regions::{Argument, Use, Uses, Values};
 pub use self::types::Types;
 use super::{ParseOptions, with_stack};
@@ -93,6 +97,7 @@ pub struct Parser<'a> {
     settled: settle::Memo,
     /// Whether long lists are read in parallel.
     reads_ahead: bool,
+    outlining: Option<outline::Outlining>,
     /// Each named struct that was spelt out, and where. The order is that of the text unless the parser read ahead.
     structs: Vec<(Type, usize)>,
     legacy: legacy::State,
@@ -122,6 +127,7 @@ impl<'a> Parser<'a> {
             recent: locations::Recent::default(),
             settled: settle::Memo::default(),
             reads_ahead: false,
+            outlining: None,
             structs: Vec::new(),
             legacy: legacy::State::default(),
             implied_elements_type: None,
@@ -145,6 +151,13 @@ impl<'a> Parser<'a> {
     /// The top-level op that is being read.
     pub fn body(&mut self) -> &mut Body {
         &mut self.body
+    }
+
+    /// Goes to an item that has nothing to do with the last one.
+    fn restart_at(&mut self, offset: usize) {
+        self.spelt_out = 0;
+        self.recent.forget_loc();
+        self.seek(offset);
     }
 
     /// Reads one more level of a type, an attribute or a location.

@@ -67,6 +67,11 @@ impl<'a> Scope<'a> {
         Ok(std::mem::take(&mut self.later_locs))
     }
 
+    /// How many regions are open.
+    pub(super) fn depth(&self) -> usize {
+        self.regions.len()
+    }
+
     fn forget_values(&mut self, keep: usize) {
         self.defined.drain(keep..).for_each(|name| self.values.remove(name));
     }
@@ -313,6 +318,9 @@ impl<'a> Parser<'a> {
         if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
             let entry = self.body.append_block(region);
             arguments.iter().try_for_each(|&argument| self.add_argument(entry, argument))?;
+            if let Some(end) = self.end_of_skipped_code()? {
+                self.seek(end);
+            }
             self.ops(entry)?;
         }
         while !self.eat(b'}') {

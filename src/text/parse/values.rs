@@ -15,13 +15,14 @@ impl Use<'_> {
     /// The 7 in `%7`, unless the number is too large to be an index.
     #[inline]
     fn index(self) -> Option<usize> {
+        let number = |index, digit: &u8| index * 10 + usize::from(digit - b'0');
+        // A name that starts with a digit has nothing else.
         match self.name {
             _ if self.number != 0 => None,
-            [_, b'0'] => Some(0),
-            // A name that starts with a digit has nothing else.
-            [_, digits @ ..] if matches!(digits, [b'1'..=b'9', ..]) && digits.len() <= 6 => {
-                Some(digits.iter().fold(0, |index, digit| index * 10 + usize::from(digit - b'0')))
-            }
+            [_, a @ b'0'..=b'9'] => Some(number(0, a)),
+            [_, a @ b'1'..=b'9', b] => Some([a, b].into_iter().fold(0, number)),
+            [_, a @ b'1'..=b'9', b, c] => Some([a, b, c].into_iter().fold(0, number)),
+            [_, b'1'..=b'9', ..] if self.name.len() <= 7 => Some(self.name[1..].iter().fold(0, number)),
             _ => None,
         }
     }

@@ -53,13 +53,17 @@ impl Plain {
 }
 
 /// Runs `work` on each body, and says whether it held for any.
-fn each_body<T: Default + Send>(module: &mut Module, work: impl Fn(&mut T, &mut Body) -> bool + Sync + Send) -> bool {
+fn each_body<T: Send>(
+    module: &mut Module,
+    new: impl Fn() -> T + Sync,
+    work: impl Fn(&mut T, &mut Body) -> bool + Sync + Send,
+) -> bool {
     if module.bodies.iter().map(Body::op_count).sum::<usize>() > SMALL {
         let states = Spares::new();
-        let held = module.bodies.par_iter_mut().map_init(|| states.lend(T::default), |state, body| work(state, body));
+        let held = module.bodies.par_iter_mut().map_init(|| states.lend(&new), |state, body| work(state, body));
         return held.reduce(|| false, |a, b| a | b);
     }
-    let (mut state, mut any) = (T::default(), false);
+    let (mut state, mut any) = (new(), false);
     for body in &mut module.bodies {
         any |= work(&mut state, body);
     }
@@ -93,12 +97,14 @@ fn is_needed(module: &Module) -> bool {
 
 fn pack(module: &mut Module) {
     let is_imported = module.is_imported();
-    let needs_locations = each_body(module, |(plain, spellings): &mut (Plain, records::Spellings), body| {
-        let found = to_pack(body, is_imported, plain);
-        let has_fields = records::pack(body, &found.records, spellings) | in_locations::pack(body, &found.landing_pads);
-        shields::add(body, &found.shields);
-        has_fields
-    });
+    let needs_locations =
+        each_body(module, Default::default, |(plain, spellings): &mut (Plain, records::Spellings), body| {
+            let found = to_pack(body, is_imported, plain);
+            let has_fields =
+                records::pack(body, &found.records, spellings) | in_locations::pack(body, &found.landing_pads);
+            shields::add(body, &found.shields);
+            has_fields
+        });
     if needs_locations && module.attr(key::RT_LOCATIONS).is_none() {
         mark_locations(module);
     }
@@ -125,18 +131,46 @@ fn unpack(module: &mut Module) {
         module.set_attr(key::RT_IMPORTED, Some(cx.int_attr(Type::I64, FORMAT_VERSION)));
     }
     module.attrs = references::in_module(&cx, module.attrs);
-    // In other text, a dictionary in a location is the user's own.
-    let has_fields = module.is_imported() || module.attr(key::RT_LOCATIONS).is_some();
-    each_body(module, |(plain, references, fields): &mut (Plain, references::Known, records::Known), body| {
-        let found = to_unpack(body, plain);
-        references.convert(body, &found.referring);
+    let has_fields = has_fields_in_locations(module);
+    each_body(
+        module,
+        || Unpacker { has_fields, ..Unpacker::default() },
+        |unpacker, body| {
+            unpacker.unpack(body);
+            false
+        },
+    );
+}
+
+/// In other text, a dictionary in a location is the user's own.
+fn has_fields_in_locations(module: &Module) -> bool {
+    module.is_imported() || module.attr(key::RT_LOCATIONS).is_some()
+}
+
+/// Unpacks body after body of one module.
+#[derive(Default)]
+pub(crate) struct Unpacker {
+    has_fields: bool,
+    plain: Plain,
+    references: references::Known,
+    records: records::Known,
+}
+
+impl Unpacker {
+    #[cfg(feature = "llvm")]
+    pub(crate) fn new(module: &Module) -> Self {
+        Self { has_fields: has_fields_in_locations(module), ..Self::default() }
+    }
+
+    pub(crate) fn unpack(&mut self, body: &mut Body) {
+        let found = to_unpack(body, &mut self.plain);
+        self.references.convert(body, &found.referring);
         shields::remove(body, &found.shields);
-        records::unpack_with(body, &found.records, fields);
-        if has_fields {
+        records::unpack_with(body, &found.records, &mut self.records);
+        if self.has_fields {
             in_locations::unpack(body, &found.landing_pads);
         }
-        false
-    });
+    }
 }
 
 fn to_unpack(body: &Body, plain: &mut Plain) -> Found {

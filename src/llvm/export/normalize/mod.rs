@@ -26,31 +26,36 @@ use crate::dialects::llvm::{key, packing};
 use crate::ir::def::Traits;
 use crate::ir::metadata::{Class, Field, Node, Table};
 use crate::ir::{Attr, Body, Context, DataLayout, Module, Op, OpRef, Opcode};
-use crate::threads::{Lent, Spares};
+use crate::threads::Spares;
 use crate::{Result, Source};
 
 /// Whether [`normalize`] has anything to do.
 pub(super) fn is_needed(module: &Module) -> bool {
-    let cx = module.context();
-    // Most ops share their attributes with many others.
-    let seen = Spares::new();
-    let has_spelling = |seen: &mut EntitySet<Attr>, op: OpRef<'_>| match op.opcode() {
-        _ if op.block().is_none() || !seen.insert(op.attrs()) => false,
-        Opcode::DebugRecord => has_spelled_node(cx, op.attrs()),
-        _ => op.is(Traits::DEBUG) || attachments::any_in(cx, op.attrs()),
-    };
+    let (cx, seen) = (module.context(), Spares::new());
     let is_spelled = |field: &Field| matches!(*field, Field::Constant(attr) if cx.as_node(attr).is_some());
-    let is_native = |seen: &mut Lent<'_, EntitySet<Attr>>, body: &Body| {
-        named::is_source(body.root().opcode())
-            || cx.subprogram_in(body.root().loc()).is_some()
-            || body.stored_ops().any(|op| has_spelling(seen, op))
-    };
     !module.is_imported()
         || named::MODULE_STRINGS.iter().any(|&(attribute, _)| module.attr(attribute).is_some())
         || module.attr(key::DLTI_DL_SPEC).is_some()
         || module.attr(key::RT_NAMED_METADATA).is_some_and(|named| has_spelled_node(cx, named))
-        || module.bodies.par_iter().map_init(|| seen.lend(EntitySet::new), is_native).any(|found| found)
+        || module
+            .bodies
+            .par_iter()
+            .map_init(|| seen.lend(EntitySet::new), |seen, body| is_needed_in(seen, body))
+            .any(|found| found)
         || module.metadata.all_fields().iter().any(is_spelled)
+}
+
+/// The same for one body of an imported module. `seen` has the attributes of the ops so far, which many others share.
+pub(super) fn is_needed_in(seen: &mut EntitySet<Attr>, body: &Body) -> bool {
+    let cx = body.context();
+    let has_spelling = |op: OpRef<'_>| match op.opcode() {
+        _ if op.block().is_none() || !seen.insert(op.attrs()) => false,
+        Opcode::DebugRecord => has_spelled_node(cx, op.attrs()),
+        _ => op.is(Traits::DEBUG) || attachments::any_in(cx, op.attrs()),
+    };
+    named::is_source(body.root().opcode())
+        || cx.subprogram_in(body.root().loc()).is_some()
+        || body.stored_ops().any(has_spelling)
 }
 
 /// Rewrites a verified module.

@@ -25,6 +25,8 @@ mod passes;
 #[cfg(feature = "llvm")]
 mod shell;
 #[cfg(feature = "llvm")]
+mod streaming;
+#[cfg(feature = "llvm")]
 mod tablegen;
 
 // What the sources in `passes::outside` find under `crate`.

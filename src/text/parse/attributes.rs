@@ -73,7 +73,7 @@ impl<'a> Parser<'a> {
     pub fn dict(&mut self) -> Parsed<Attr> {
         let start = self.at;
         let end = if self.depth == 0 { self.closing(start) } else { None };
-        if let Some((end, &dict)) = end.and_then(|end| Some((end, self.known_dicts.get(&self.text[start..end])?))) {
+        if let Some((end, dict)) = end.and_then(|end| Some((end, self.known_dicts.get(&self.text[start..end])?))) {
             self.seek(end);
             return Ok(dict);
         }

@@ -251,7 +251,8 @@ impl<'a> Parser<'a> {
             },
             Term::Of(Constraint::Class(class)) | Term::Bind(_, Constraint::Class(class)) => class.only_type(),
             Term::Of(Constraint::Exactly(text)) | Term::Bind(_, Constraint::Exactly(text)) => {
-                Some(*self.known_types.entry(text.as_bytes()).or_insert_with(|| self.cx.defined_type(text)))
+                let known = self.known_types.get(text.as_bytes());
+                Some(known.unwrap_or_else(|| self.known_types.insert(text.as_bytes(), self.cx.defined_type(text))))
             }
             _ => None,
         })

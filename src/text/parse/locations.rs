@@ -1,9 +1,9 @@
 //! Source locations.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::aliases::{Aliases, Meaning};
+use super::seen::Seen;
 use super::tokens::{skip, take_number};
 use super::{Parsed, Parser, error, fail, shown};
 use crate::ir::def::Traits;
@@ -24,7 +24,7 @@ pub(crate) enum Trailing<'a> {
 pub(super) struct Recent<'a> {
     loc: Option<(&'a [u8], Loc)>,
     file: Option<(&'a [u8], Str)>,
-    extras: FxHashMap<&'a [u8], Attr>,
+    extras: Seen<Attr>,
 }
 
 impl Recent<'_> {
@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
     fn extra_fields(&mut self, rest: &mut &'a [u8]) -> Option<Attr> {
         let (cx, mut fields) = (self.cx, rest.split_off(..memchr::memchr(b'}', rest)?)?);
         let text = fields;
-        if let Some(&dict) = self.recent.extras.get(text) {
+        if let Some(dict) = self.recent.extras.get(text) {
             return Some(dict);
         }
         let mut entries = Entries::new();
@@ -216,8 +216,7 @@ impl<'a> Parser<'a> {
         }
         let dict =
             Some(cx.debug_extra(entries)).filter(|&dict| fields.is_empty() && self.repeated_key(dict).is_none())?;
-        self.recent.extras.insert(text, dict);
-        Some(dict)
+        Some(self.recent.extras.insert(text, dict))
     }
 
     /// `7`, or `7 : i64` as MLIR rewrites it.

@@ -24,6 +24,7 @@ mod outline;
 mod properties;
 mod regions;
 mod releases;
+mod seen;
 mod settle;
 mod shapes;
 mod templates;
@@ -32,8 +33,6 @@ mod types;
 mod values;
 
 use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 
 pub use self::affine::AffineLeaf;
 pub use self::draft::Draft;
@@ -86,8 +85,8 @@ pub struct Parser<'a> {
     /// How many bytes of aliases were spelt out in the text of unknown dialects.
     spelt_out: usize,
     /// Types and dictionaries that were read before, by their text.
-    known_types: FxHashMap<&'a [u8], Type>,
-    known_dicts: FxHashMap<&'a [u8], Attr>,
+    known_types: seen::Seen<Type>,
+    known_dicts: seen::Seen<Attr>,
     /// Out of its place only while it is being read.
     templates: Option<Box<templates::Templates<'a>>>,
     /// Counts what keeps a text from standing for the same thing next time: a name for a value or a block, and a
@@ -120,8 +119,8 @@ impl<'a> Parser<'a> {
             depth: 0,
             extent: aliases::Extent::default(),
             spelt_out: 0,
-            known_types: FxHashMap::default(),
-            known_dicts: FxHashMap::default(),
+            known_types: seen::Seen::default(),
+            known_dicts: seen::Seen::default(),
             templates: None,
             one_offs: 0,
             recent: locations::Recent::default(),

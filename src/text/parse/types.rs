@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
         let end = if self.depth == 0 && self.peek() == b'<' { self.closing(self.at) } else { None };
         let Some(end) = end else { return self.nested(read) };
         let text = &self.text[start..end];
-        if let Some(&ty) = self.known_types.get(text) {
+        if let Some(ty) = self.known_types.get(text) {
             self.seek(end);
             return Ok(ty);
         }

@@ -79,6 +79,7 @@ impl Source {
     }
 
     /// Says that a part of the bytes will most likely not be read again.
+    #[cfg_attr(not(feature = "llvm"), allow(dead_code))]
     pub(crate) fn unload(&self, part: &[u8]) {
         self.0.mapping.iter().for_each(|mapping| mapping.unload(part));
     }

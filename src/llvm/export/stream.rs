@@ -14,12 +14,12 @@ use rustc_hash::FxHashMap;
 use super::bodies::Bodies;
 use super::{ExportOptions, Exported, build, normalize};
 use crate::dialects::llvm::{key, packing};
-use crate::ir::{Attr, Body, Module, Opcode};
+use crate::ir::{Attr, Body, Module, Opcode, Type};
 use crate::text::{CodeReader, Outline, ParseOptions};
 use crate::verify::{OutlineVerifier, Verifier};
 use crate::{Diagnostic, Source, convert};
 
-/// Text is given up in runs of at least this many bytes.
+/// Text leaves memory in runs of at least this many bytes.
 const RUN: usize = 1 << 20;
 /// To read one byte, the system may bring back this many before it.
 const READ_AROUND: usize = 2 << 20;
@@ -31,41 +31,29 @@ pub(crate) fn export_stream<'ctx>(
     context: &'ctx inkwell::context::Context,
     options: &ExportOptions,
 ) -> Option<Exported<'ctx>> {
-    let text = source.bytes();
-    memmem::find(text, key::RT_IMPORTED.name().as_bytes())?;
+    memmem::find(source.bytes(), key::RT_IMPORTED.name().as_bytes())?;
     let mut module = Module::with_registry(reading.registry.clone());
     let cx = module.context().clone();
     // Any function may ask for the address of another's block.
     let has_tags = |code: &[u8]| memmem::find(code, Opcode::BlockTag.name().as_bytes()).is_some();
     let outline = Outline::read(&mut module, &cx, source, reading, has_tags)?;
     let verifier = OutlineVerifier::new(&module);
-    let work = Work { module: &module, outline: &outline, verifier: &verifier, next: AtomicUsize::new(0) };
-    let (structs, (sender, receiver)) = (Mutex::new(Vec::new()), mpsc::channel());
-    let retire = |worker: Worker<'_, '_>| {
-        structs.lock().unwrap_or_else(PoisonError::into_inner).extend(worker.reader.into_structs());
-    };
+    let work =
+        Work { module: &module, outline: &outline, verifier: &verifier, next: 0.into(), structs: Mutex::default() };
     let exported = rayon::in_place_scope(|scope| {
+        let (work, (sender, receiver)) = (&work, mpsc::channel());
         for sender in std::iter::repeat_n(sender, rayon::current_num_threads() - 1) {
-            let (work, retire) = (&work, &retire);
-            scope.spawn(move |_| retire(Worker::new(work).send_all(&sender)));
+            scope.spawn(move |_| Worker::new(work).send_all(&sender));
         }
-        let mut supply = Supply { worker: Worker::new(&work), receiver, ready: FxHashMap::default() };
-        let mut done = 0;
-        let code = |position: usize| {
-            let Some(Range { start, .. }) = outline.skipped[position] else { return Ok(None) };
-            if start >= done + RUN {
-                source.unload(&text[std::mem::replace(&mut done, start).saturating_sub(READ_AROUND)..start]);
-            }
-            supply.take(position).map(Some).ok_or_else(|| Diagnostic::error("the file must be read whole"))
-        };
-        let exported =
-            work.is_outline_fit().then(|| build(&module, Bodies::of_outline(&module, code), context, options));
-        let exported = exported.and_then(Result::ok).filter(|_| supply.is_rest_sound());
+        let mut supply =
+            Supply { worker: Worker::new(work), receiver, ready: FxHashMap::default(), source, unloaded: 0 };
+        let export = || build(&module, Bodies::of_outline(&module, |position| supply.code(position)), context, options);
+        let exported = work.is_outline_fit().then(export).and_then(Result::ok).filter(|_| supply.is_rest_sound());
         work.cancel();
-        retire(supply.worker);
+        supply.worker.retire();
         exported
     });
-    exported.filter(|_| outline.agrees_with(&structs.into_inner().unwrap_or_else(PoisonError::into_inner)))
+    exported.filter(|_| outline.agrees_with(&work.structs.into_inner().unwrap_or_else(PoisonError::into_inner)))
 }
 
 /// The functions that the outline lacks, which go to the threads in the order of the file.
@@ -74,6 +62,8 @@ struct Work<'w, 'a> {
     outline: &'w Outline<'a>,
     verifier: &'w OutlineVerifier<'w>,
     next: AtomicUsize,
+    /// The named structs that the workers have read, each with its place.
+    structs: Mutex<Vec<(Type, usize)>>,
 }
 
 impl Work<'_, '_> {
@@ -140,9 +130,13 @@ impl<'w, 'a> Worker<'w, 'a> {
         Some((position, body))
     }
 
-    fn send_all(mut self, sender: &mpsc::Sender<Prepared>) -> Self {
+    fn send_all(mut self, sender: &mpsc::Sender<Prepared>) {
         while self.prepare_next().is_some_and(|prepared| sender.send(prepared).is_ok()) {}
-        self
+        self.retire();
+    }
+
+    fn retire(self) {
+        self.work.structs.lock().unwrap_or_else(PoisonError::into_inner).extend(self.reader.into_structs());
     }
 }
 
@@ -151,9 +145,22 @@ struct Supply<'w, 'a> {
     worker: Worker<'w, 'a>,
     receiver: mpsc::Receiver<Prepared>,
     ready: FxHashMap<usize, Body>,
+    source: &'w Source,
+    /// How much of its text has left memory.
+    unloaded: usize,
 }
 
 impl Supply<'_, '_> {
+    /// The function at a position, if the outline lacks its code.
+    fn code(&mut self, position: usize) -> Result<Option<Body>, Diagnostic> {
+        let Some(Range { start, .. }) = self.worker.work.outline.skipped[position] else { return Ok(None) };
+        if start >= self.unloaded + RUN {
+            self.source.unload(&self.source.bytes()[self.unloaded.saturating_sub(READ_AROUND)..start]);
+            self.unloaded = start;
+        }
+        self.take(position).map(Some).ok_or_else(|| Diagnostic::error("the file must be read whole"))
+    }
+
     fn next(&mut self) -> Option<Prepared> {
         self.receiver.try_recv().ok().or_else(|| self.worker.prepare_next()).or_else(|| self.receiver.recv().ok())
     }

@@ -19,7 +19,7 @@ mod locations;
 mod metadata;
 mod numbers;
 mod op;
-#[cfg_attr(not(all(feature = "cli", feature = "llvm")), allow(dead_code))]
+#[cfg_attr(not(feature = "llvm"), allow(dead_code))]
 mod outline;
 mod properties;
 mod regions;

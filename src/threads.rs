@@ -1,10 +1,11 @@
 //! The threads that work in parallel. Where the system refuses them, the caller's own thread does the work.
 
 use std::error::Error;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 /// Whether rayon's global pool has its threads. Rayon tries only once, and panics at each use if that failed.
 static HAS_POOL: OnceLock<bool> = OnceLock::new();
@@ -24,6 +25,38 @@ pub(crate) fn start(pool: ThreadPoolBuilder) {
         // From now on this thread is the only worker of a pool, which must last as long as it does.
         std::mem::forget(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
     }
+}
+
+/// Cuts `0..len` into runs whose weights each reach `least`.
+pub(crate) fn runs(len: usize, least: usize, weight: impl Fn(usize) -> usize) -> impl Iterator<Item = Range<usize>> {
+    let (mut start, mut total) = (0, 0);
+    (1..=len).filter_map(move |end| {
+        total += weight(end - 1);
+        (total >= least || end == len).then(|| {
+            total = 0;
+            std::mem::replace(&mut start, end)..end
+        })
+    })
+}
+
+/// The pool's threads `fill` a buffer for each item, while this one has `take` go through earlier buffers in order.
+/// A buffer is used again and again, and comes as the last item left it.
+pub(crate) fn pipeline<I: Sync, B: Default + Send, E>(
+    items: &[I],
+    fill: impl Fn(&I, &mut B) + Sync,
+    mut take: impl FnMut(&B) -> Result<(), E>,
+) -> Result<(), E> {
+    const ITEMS_PER_THREAD: usize = 6;
+    let (mut ready, mut next) = (Vec::new(), Vec::new());
+    for batch in items.chunks(ITEMS_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
+        next.resize_with(batch.len(), B::default);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| batch.par_iter().zip(&mut next).with_max_len(1).for_each(|(item, out)| fill(item, out)));
+            ready.iter().try_for_each(&mut take)
+        })?;
+        std::mem::swap(&mut ready, &mut next);
+    }
+    Ok(())
 }
 
 /// The caches of parallel work, one for each task that runs at once. Rayon's `map_init` alone would start a new one for

@@ -1,5 +1,9 @@
 //! How a dialect's attributes and its ops' properties are laid out in a file.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use crate::ir::def::{Presence, Registry, Segments, Shape};
 use crate::ir::{Key, Module, Opcode, key};
 use crate::text::generic_form;
@@ -61,8 +65,24 @@ impl Wire {
     }
 }
 
+/// The properties of each op in one version of the format, worked out once.
+pub(super) struct Layouts {
+    version: u64,
+    known: FxHashMap<Opcode, Arc<[(Key, Wire)]>>,
+}
+
+impl Layouts {
+    pub(super) fn new(version: u64) -> Self {
+        Self { version, known: FxHashMap::default() }
+    }
+
+    pub(super) fn of(&mut self, opcode: Opcode) -> Arc<[(Key, Wire)]> {
+        Arc::clone(self.known.entry(opcode).or_insert_with(|| properties(opcode, self.version).into()))
+    }
+}
+
 /// An op's properties in the order of a file: attributes by name, then the others, then the sizes of its groups.
-pub(super) fn properties(opcode: Opcode, version: u64) -> Vec<(Key, Wire)> {
+fn properties(opcode: Opcode, version: u64) -> Vec<(Key, Wire)> {
     let mut all = Vec::new();
     for property in opcode.def().properties {
         all.push((property.key, if property.presence == Presence::Required { Wire::Attr } else { Wire::OptionalAttr }));

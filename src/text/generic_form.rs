@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+pub(crate) use super::print::append_string;
 use super::syntax::flags::Group;
+pub(crate) use super::syntax::words::is_word;
 use super::syntax::{BLOCK_NAME, NAME_FIELD, VALUE_NAME, default_value};
 pub(crate) use super::syntax::{Elements, FOREIGN_PROPERTIES, METADATA};
 use super::{ParseOptions, Parsed, Parser, Pending, Types, Values};

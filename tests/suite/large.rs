@@ -96,6 +96,15 @@ fn bytecode_is_the_same_for_any_number_of_threads() {
 }
 
 #[test]
+fn a_long_table_of_nodes_comes_back_from_mlirs_writer() {
+    let nodes = "!named = !{!0, !1} \n !0 = !{!\"a \\22b\\22\\0A\\FF\", i64 -7, i8 3, null, !1} \n !1 = distinct !{}";
+    let prepare = "opt --passes=debugify a.ll | rtranslate -o a.mlirbc && rtranslate a.mlirbc -S > a.out.ll \
+                   && mlir-opt --allow-unregistered-dialect a.mlirbc --emit-bytecode -o b.mlirbc \
+                   && rtranslate b.mlirbc -S | diff -I ModuleID - a.out.ll";
+    assert!(outcome("", nodes, prepare, "b.mlirbc -S").contains("!{!\"a \\22b\\22\\0A\\FF\", i64 -7, i8 3, null, "));
+}
+
+#[test]
 fn a_jump_table_of_unnamed_blocks_prints_as_llvm_prints_it() {
     const BLOCKS: usize = 6000;
     let list = |item: fn(usize) -> String| (0..BLOCKS).map(|at| item(2 + 2 * at)).collect::<Vec<_>>().join(", ");

@@ -93,6 +93,10 @@ impl<'a> Entries<'a> {
 
     fn dict(&mut self, input: &mut Cursor<'a>) -> Parsed<Attr> {
         let entries: ir::Entries = input.list(|input| Ok((self.string_attr(input)?, self.attr(input)?)))?;
+        self.checked_dict(input, entries)
+    }
+
+    pub(super) fn checked_dict(&self, input: &Cursor<'_>, entries: ir::Entries) -> Parsed<Attr> {
         let dict = self.cx.dict(entries);
         match self.cx.entries(dict) {
             [(Str::EMPTY, _), ..] => input.fail("expected valid attribute name"),

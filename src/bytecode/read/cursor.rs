@@ -75,10 +75,19 @@ impl<'a> Cursor<'a> {
     /// The zeros at the low end of the first byte count the bytes that follow it.
     #[inline]
     pub(super) fn number(&mut self) -> Parsed<u64> {
+        let (number, rest) = match *self.rest {
+            [a, ref rest @ ..] if a & 1 != 0 => (u32::from(a) >> 1, rest),
+            [a, b, ref rest @ ..] if a & 2 != 0 => (u32::from_le_bytes([a, b, 0, 0]) >> 2, rest),
+            [a, b, c, ref rest @ ..] if a & 4 != 0 => (u32::from_le_bytes([a, b, c, 0]) >> 3, rest),
+            _ => return self.long_number(),
+        };
+        self.rest = rest;
+        Ok(number.into())
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self) -> Parsed<u64> {
         let first = self.byte()?;
-        if first & 1 == 1 {
-            return Ok(u64::from(first >> 1));
-        }
         let more = first.trailing_zeros();
         let high = self.bytes(more.into())?.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
         Ok(if more == 8 { high } else { (high << 8 | u64::from(first)) >> (more + 1) })

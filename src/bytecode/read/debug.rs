@@ -23,15 +23,10 @@ impl<'a> Entries<'a> {
         rest.number().ok().filter(|&parts| parts == 1)?;
         let mut place = self.file.builtin(rest.number().ok()?, attr::FILE_POSITION)?;
         let (scope, inlined_at, extra) = self.fields(rest.number().ok()?)?;
-        let file = self.plain_string(&mut place)?;
+        let file = self.plain_string_at(place.number().ok()?)?;
         let position = FilePosition { file, line: place.number32().ok()?, column: place.number32().ok()? };
         *input = place.is_empty().then_some(rest)?;
         Some(self.cx.loc(LocData::Debug(DebugLoc { position, scope, inlined_at, extra })))
-    }
-
-    /// A string attribute. No other kind is looked into, since a failure would be paid for twice.
-    fn plain_string(&mut self, input: &mut Cursor<'a>) -> Option<ir::Str> {
-        self.string(&mut self.file.builtin(input.number().ok()?, attr::STRING)?).ok()
     }
 
     fn fields(&mut self, dict: u64) -> Option<Fields> {
@@ -46,9 +41,9 @@ impl<'a> Entries<'a> {
         let (cx, mut input) = (self.cx, self.file.builtin(dict, attr::DICT)?);
         let (mut scope, mut inlined_at, mut extra, mut last) = (None, None, ir::Entries::new(), &b""[..]);
         for _ in 0..input.count().ok()? {
-            let (name, value) = (self.plain_string(&mut input)?, input.number().ok()?);
+            let (name, value) = (self.plain_string_at(input.number().ok()?)?, input.number().ok()?);
             last = Some(cx.bytes(name)).filter(|&name| name > last)?;
-            match (last, self.small_number(value)) {
+            match (last, self.plain_number(value).and_then(|number| u32::try_from(number).ok())) {
                 (b"scope", number) => scope = Some(Node::numbered(number?)?),
                 (b"at", number) => inlined_at = Some(Node::numbered(number?)?),
                 (_, Some(number)) => extra.push((name, cx.int_attr(Type::I64, number.into()))),
@@ -56,11 +51,5 @@ impl<'a> Entries<'a> {
             }
         }
         Some((scope.filter(|_| input.is_empty())?, inlined_at, cx.debug_extra(extra)))
-    }
-
-    fn small_number(&mut self, index: u64) -> Option<u32> {
-        let mut input = self.file.builtin(index, attr::INT)?;
-        self.ty(&mut input).ok().filter(|&ty| ty == Type::I64)?;
-        input.signed().ok()?.try_into().ok().filter(|_| input.is_empty())
     }
 }

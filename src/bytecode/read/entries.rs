@@ -5,12 +5,14 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, error};
 use super::debug::Fields;
 use super::sections::{Entry, File, Place};
 use crate::bytecode::codes::attr;
+use crate::bytecode::encoding::Layouts;
 use crate::ir::{Attr, AttrData, Context, Loc, Str, Type, TypeData, limits};
 use crate::text::generic_form::{self, Pieces};
 use crate::text::{ParseOptions, Parsed, shown, with_stack};
@@ -47,6 +49,9 @@ struct Extent {
     bytes: u32,
 }
 
+/// So many entries are worth a task, for work that only glances at each.
+const MANY: usize = 1 << 16;
+
 type Table<T> = Vec<OnceLock<(T, Extent)>>;
 
 /// It also says whether LLVM too refers to the entry by name or number, so that nothing spells it out twice.
@@ -56,7 +61,7 @@ type Decode<'a, T> = fn(&mut Entries<'a>, Entry<'a>) -> Parsed<(T, bool)>;
 pub(super) struct Tables<'a> {
     cx: &'a Context,
     options: &'a ParseOptions,
-    file: &'a File<'a>,
+    pub file: &'a File<'a>,
     attrs: Table<Decoded>,
     types: Table<Type>,
     strings: Vec<OnceLock<Str>>,
@@ -70,20 +75,15 @@ impl<'a> Tables<'a> {
             cx,
             options,
             file,
-            attrs: vec![OnceLock::new(); file.attrs.len()],
+            attrs: file.attrs.par_iter().with_min_len(MANY).map(|_| OnceLock::new()).collect(),
             types: vec![OnceLock::new(); file.types.len()],
             strings: vec![OnceLock::new(); file.strings.len()],
             room: AtomicUsize::new(expansion_limit(file) as usize),
         }
     }
-
-    /// Leaves out an attribute that is read in another way.
-    pub(super) fn skip(&self, index: usize) {
-        _ = self.attrs[index].set((Decoded::Attr(Attr::UNIT), Extent::default()));
-    }
 }
 
-fn expansion_limit(file: &File<'_>) -> u32 {
+pub(super) fn expansion_limit(file: &File<'_>) -> u32 {
     limits::ALIAS_TEXT.max(file.bytes.len() as u64 * 64).min((u32::MAX - 1).into()) as u32
 }
 
@@ -93,6 +93,7 @@ pub(super) struct Entries<'a> {
     pub options: &'a ParseOptions,
     pub file: &'a File<'a>,
     pub pieces: Pieces<'a>,
+    pub layouts: Layouts,
     /// By the index of their dictionary.
     pub debug_fields: FxHashMap<u64, Option<Fields>>,
     /// Neighbouring ops often share a location.
@@ -117,6 +118,7 @@ impl<'a> Entries<'a> {
             options,
             file,
             pieces: Pieces::new(cx, options),
+            layouts: Layouts::new(file.version),
             debug_fields,
             last_loc,
             tables,
@@ -127,16 +129,17 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// Decodes all that may number a `distinct` attribute, so that no other thread has to.
-    pub(super) fn number_identities(&mut self) -> Parsed<()> {
+    /// Decodes all that may number a `distinct` attribute, so that no other thread has to. The table of nodes is read
+    /// in another way.
+    pub(super) fn number_identities(&mut self, nodes: Option<u64>) -> Parsed<()> {
         let (file, start) = (self.file, Cursor::default());
         (0..file.types.len()).try_for_each(|index| self.type_at(&start, index as u64).map(drop))?;
-        for (index, &place) in (0..).zip(&file.attrs) {
-            if file.entry(place).is_text || file.builtin(index, attr::DISTINCT).is_some() {
-                self.decoded_at(&start, index)?;
-            }
-        }
-        Ok(())
+        let may_number = |&index: &usize| {
+            let is_text = file.entry(file.attrs[index]).is_text;
+            (is_text || file.builtin(index as u64, attr::DISTINCT).is_some()) && Some(index as u64) != nodes
+        };
+        let indices: Vec<_> = (0..file.attrs.len()).into_par_iter().with_min_len(MANY).filter(may_number).collect();
+        indices.into_iter().try_for_each(|index| self.decoded_at(&start, index as u64).map(drop))
     }
 
     #[inline]
@@ -302,6 +305,22 @@ impl<'a> Entries<'a> {
     pub(super) fn string_attr(&mut self, input: &mut Cursor<'a>) -> Parsed<Str> {
         let attr = self.attr(input)?;
         self.cx.as_str(attr).map_or_else(|| input.fail("expected a string attribute"), Ok)
+    }
+
+    /// The attribute at an index, if it is a string. No other kind is looked into, since a failure would be paid for
+    /// twice.
+    #[inline]
+    pub(super) fn plain_string_at(&mut self, index: u64) -> Option<Str> {
+        let mut input = self.file.builtin(index, attr::STRING)?;
+        self.string(&mut input).ok().filter(|_| input.is_empty())
+    }
+
+    /// The same for an `i64`.
+    #[inline]
+    pub(super) fn plain_number(&mut self, index: u64) -> Option<i64> {
+        let mut input = self.file.builtin(index, attr::INT)?;
+        self.ty(&mut input).ok().filter(|&ty| ty == Type::I64)?;
+        input.signed().ok().filter(|_| input.is_empty())
     }
 
     pub(super) fn string(&mut self, input: &mut Cursor<'a>) -> Parsed<Str> {

@@ -6,6 +6,7 @@ mod debug;
 mod dialects;
 mod elements;
 mod entries;
+mod metadata;
 mod ops;
 mod records;
 mod sections;
@@ -19,10 +20,8 @@ use self::cursor::Cursor;
 use self::entries::{Entries, Tables};
 use self::ops::OpReader;
 use self::records::Record;
-use self::sections::{Entry, File};
+use self::sections::File;
 use super::Encodings;
-use super::codes::attr;
-use crate::ir::metadata::Table;
 use crate::ir::{Body, Context, Module, Opcode, TypeData, key};
 use crate::text::generic_form::{self, METADATA};
 use crate::text::{ParseOptions, Parsed, shown};
@@ -45,19 +44,19 @@ pub(super) fn module(bytes: &Bytes, options: &ParseOptions) -> Parsed<Module> {
     let root = root_module(file, &mut input, count)?;
     let tables = Tables::new(cx, options, file);
     let mut entries = Entries::new(&tables);
-    let nodes = root.as_ref().and_then(|root| root.attrs).map(|dict| find_metadata(&mut entries, dict));
+    let nodes = root.as_ref().and_then(|root| root.attrs).map(|dict| metadata::find(&mut entries, dict));
     let nodes = nodes.transpose()?.flatten();
-    if let Some((index, Entry { is_text: true, .. })) = nodes {
-        tables.skip(index as usize);
-    }
-    entries.number_identities()?;
-    if let Some((index, entry)) = nodes {
-        module.set_metadata(metadata(&mut entries, &tables, index, entry)?);
+    entries.number_identities(nodes.map(|nodes| nodes.index))?;
+    if let Some(nodes) = nodes {
+        module.set_metadata(metadata::read(&mut entries, &tables, nodes)?);
     }
 
     let mut values = 0;
     if let Some(root) = root {
-        let attrs = entries.form(&root)?.1;
+        let (_, attrs) = match nodes {
+            Some(nodes) => metadata::beside(&mut entries, nodes).and_then(|attrs| entries.form_with(&root, attrs))?,
+            None => entries.form(&root)?,
+        };
         // The whole dictionary may be one text.
         if let Some(rows) = cx.entry(attrs, METADATA).filter(|_| nodes.is_none()) {
             module.set_metadata(entries.respell(&root.start, rows, |pieces, text| pieces.table(text))?);
@@ -117,33 +116,6 @@ fn root_module<'a>(file: &File<'a>, input: &mut Cursor<'a>, ops: u64) -> Parsed<
     }
     *input = after;
     Ok(Some(root))
-}
-
-/// The entry of the table of nodes in the module's dictionary, with its index.
-fn find_metadata<'a>(entries: &mut Entries<'a>, dict: u64) -> Parsed<Option<(u64, Entry<'a>)>> {
-    let file = entries.file;
-    let Some(mut input) = file.builtin(dict, attr::DICT) else { return Ok(None) };
-    for _ in 0..input.count()? {
-        let (name, index) = (entries.string_attr(&mut input)?, input.number()?);
-        if entries.cx.bytes(name) == METADATA.as_bytes() {
-            return Ok(Some((index, file.entry(*input.look_up(&file.attrs, index, "attribute")?))));
-        }
-    }
-    Ok(None)
-}
-
-/// If the table is text, as we write it, no attribute is made of it.
-fn metadata<'a>(entries: &mut Entries<'a>, tables: &'a Tables<'a>, index: u64, mut entry: Entry<'a>) -> Parsed<Table> {
-    if entry.is_text {
-        return entries.text(&mut entry.data, |pieces, text| pieces.table(text));
-    }
-    // The threads decode the rows ahead. An error comes up again below, in order.
-    let rows = entries.file.builtin(index, attr::ARRAY).and_then(|mut rows| rows.list(Cursor::number).ok());
-    let rows: Vec<u64> = rows.unwrap_or_default();
-    let decode = |ahead: &mut Entries<'a>, &row| ahead.decoded_at(&entry.data, row).map(drop);
-    _ = rows.par_iter().with_min_len(1 << 10).try_for_each_init(|| Entries::new(tables), decode);
-    let nodes = entries.decoded_at(&entry.data, index)?.attr(entries.cx);
-    entries.respell(&entry.data, nodes, |pieces, text| pieces.table(text))
 }
 
 enum Unit<'a> {

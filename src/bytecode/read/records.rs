@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::entries::Entries;
 use crate::bytecode::Wire;
 use crate::bytecode::codes::{has, section, version};
-use crate::bytecode::encoding::{self, group_count};
+use crate::bytecode::encoding::group_count;
 use crate::ir::def::{Kind, Storage};
 use crate::ir::{self, Attr, AttrData, FOREIGN_NAME, Key, Loc, Opcode, Type};
 use crate::text::generic_form::{self, FOREIGN_PROPERTIES};
@@ -93,10 +93,15 @@ impl<'a> Entries<'a> {
 
     /// An op's opcode, and its attributes and properties in one dictionary.
     pub(super) fn form(&mut self, record: &Record<'_>) -> Parsed<(Opcode, Attr)> {
+        let attrs = record.attrs.map(|index| self.dict_at(&record.start, index)).transpose()?;
+        self.form_with(record, attrs.unwrap_or_default())
+    }
+
+    /// The same for an op whose dictionary has been read.
+    pub(super) fn form_with(&mut self, record: &Record<'_>, mut entries: ir::Entries) -> Parsed<(Opcode, Attr)> {
         let (cx, at) = (self.cx, &record.start);
         let name = at.look_up(&self.file.op_names, record.name, "name of an op")?;
         let opcode = generic_form::opcode(cx, self.options, &name.name).or_else(|error| at.fail(error.message))?;
-        let mut entries = record.attrs.map(|index| self.dict_at(at, index)).transpose()?.unwrap_or_default();
         if opcode == Opcode::Foreign {
             entries.push((cx.str(FOREIGN_NAME.name()), cx.string_attr(&name.name)));
         }
@@ -133,7 +138,7 @@ impl<'a> Entries<'a> {
         entries: &mut ir::Entries,
     ) -> Parsed<()> {
         let cx = self.cx;
-        for (name, wire) in encoding::properties(opcode, self.file.version) {
+        for &(name, wire) in &*self.layouts.of(opcode) {
             let value = match wire {
                 Wire::Attr => Some(self.attr(input)?),
                 Wire::OptionalAttr => self.optional_attr(input)?,

@@ -22,6 +22,7 @@ pub(super) struct Place {
     end: u32,
     dialect: u32,
     is_text: bool,
+    is_builtin: bool,
 }
 
 pub(super) struct OpName {
@@ -79,7 +80,7 @@ impl<'a> File<'a> {
     }
 
     #[inline]
-    pub(super) fn entry(&self, Place { start, end, dialect, is_text }: Place) -> Entry<'_> {
+    pub(super) fn entry(&self, Place { start, end, dialect, is_text, .. }: Place) -> Entry<'_> {
         let data = Cursor::within(&self.bytes, start as usize..end as usize);
         Entry { dialect: self.dialects[dialect as usize], is_text, data }
     }
@@ -87,8 +88,9 @@ impl<'a> File<'a> {
     /// What follows the code of a builtin attribute, if there is one at that index with that code.
     #[inline]
     pub(super) fn builtin(&self, index: u64, code: u64) -> Option<Cursor<'_>> {
-        let Entry { dialect, is_text, mut data } = self.entry(*self.attrs.get(usize::try_from(index).ok()?)?);
-        (!is_text && data.number().ok()? == code && dialect == b"builtin").then_some(data)
+        let place = self.attrs.get(usize::try_from(index).ok()?).filter(|place| place.is_builtin && !place.is_text)?;
+        let mut data = Cursor::within(&self.bytes, place.start as usize..place.end as usize);
+        (data.number().ok()? == code).then_some(data)
     }
 
     fn header(&mut self, input: &mut Cursor<'a>) -> Parsed<()> {
@@ -154,11 +156,11 @@ impl<'a> File<'a> {
         self.attrs.reserve(attrs + types);
         while !sizes.is_empty() {
             let dialect = sizes.number32()?;
-            sizes.look_up(&self.dialects, dialect.into(), "dialect")?;
+            let is_builtin = *sizes.look_up(&self.dialects, dialect.into(), "dialect")? == b"builtin";
             for _ in 0..sizes.count()? {
                 let ((size, is_binary), start) = (sizes.flagged()?, data.offset() as u32);
                 data.bytes(size)?;
-                self.attrs.push(Place { start, end: data.offset() as u32, dialect, is_text: !is_binary });
+                self.attrs.push(Place { start, end: data.offset() as u32, dialect, is_text: !is_binary, is_builtin });
             }
         }
         if self.attrs.len() != attrs + types {

@@ -14,10 +14,9 @@ impl Buffer {
         buffer
     }
 
-    /// Replaces the contents with a code and some numbers.
+    /// The code of an encoding, and its numbers.
     #[inline]
-    pub(super) fn refill(&mut self, code: u64, numbers: &[u64]) {
-        self.0.clear();
+    pub(super) fn coded(&mut self, code: u64, numbers: &[u64]) {
         self.number(code);
         numbers.iter().for_each(|&number| self.number(number));
     }

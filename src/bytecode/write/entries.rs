@@ -66,14 +66,14 @@ impl Writer<'_> {
 
     /// A builtin attribute that is all numbers.
     fn entry(&mut self, code: u64, numbers: &[u64]) -> u64 {
-        self.scratch.refill(code, numbers);
+        self.scratch.0.clear();
+        self.scratch.coded(code, numbers);
         self.tables.attrs.add(&self.scratch.0, BUILTIN)
     }
 
     /// The same for one that is nearly always new, such as a location. Looking for an equal one would only cost time.
     fn unshared_entry(&mut self, code: u64, numbers: &[u64]) -> u64 {
-        self.scratch.refill(code, numbers);
-        self.tables.attrs.push(&self.scratch.0, BUILTIN)
+        self.tables.attrs.push_with(BUILTIN, |out| out.coded(code, numbers))
     }
 
     /// A dictionary of attributes that have their indices.

@@ -6,11 +6,10 @@
 use super::Writer;
 use super::buffer::Buffer;
 use crate::bytecode::Wire;
-use crate::bytecode::codes::version;
-use crate::bytecode::encoding;
+use crate::bytecode::codes::has;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, AttrData, FOREIGN_NAME, Key, OpRef, Opcode};
-use crate::text::generic_form::{self, FOREIGN_PROPERTIES};
+use crate::text::generic_form::FOREIGN_PROPERTIES;
 
 /// The dialects of MLIR 22 that have ops which we carry without knowing them. MLIR would read their properties in
 /// layouts that we do not know.
@@ -26,13 +25,23 @@ pub(super) struct Form {
     pub properties: Option<u64>,
 }
 
-impl Writer<'_> {
-    /// The form of an op that has `attrs` in place of its own.
+impl Form {
+    /// The start of an op that has `parts` too.
     #[inline]
-    pub(super) fn form(&mut self, op: OpRef<'_>, attrs: Attr) -> Form {
-        let key = (op.opcode(), generic_form::with_sizes(op, attrs), op.flags().bits());
+    pub(super) fn write(self, out: &mut Buffer, parts: u8, loc: u64) {
+        out.number(self.name);
+        out.byte(parts | self.attrs.map_or(0, |_| has::ATTRS) | self.properties.map_or(0, |_| has::PROPERTIES));
+        out.number(loc);
+        self.attrs.into_iter().chain(self.properties).for_each(|index| out.number(index));
+    }
+}
+
+impl Writer<'_> {
+    /// The key is the op's opcode and generic attributes. The op itself is read only if that is new.
+    #[inline]
+    pub(super) fn form(&mut self, op: OpRef<'_>, key: (Opcode, Attr)) -> Form {
         self.forms.get(&key).copied().unwrap_or_else(|| {
-            let form = self.new_form(op, generic_form::attributes(op, key.1));
+            let form = self.new_form(op, key.1);
             self.forms.insert(key, form);
             form
         })
@@ -73,12 +82,12 @@ impl Writer<'_> {
     }
 
     fn properties(&mut self, op: OpRef<'_>, attrs: &mut Attr) -> Option<Buffer> {
-        let (cx, layout) = (self.cx, encoding::properties(op.opcode(), version::LATEST));
+        let (cx, layout) = (self.cx, self.layouts.of(op.opcode()));
         if op.is(Traits::UNKNOWN_TO_MLIR) || !layout.iter().any(|property| property.1.is_native()) {
             return None;
         }
         let (mut out, mut rest) = (Buffer::default(), *attrs);
-        for (name, wire) in layout {
+        for &(name, wire) in &*layout {
             let value = self.take(&mut rest, name);
             match wire {
                 Wire::Attr => out.number(self.attr(value?)),

@@ -1,6 +1,7 @@
-//! The writer. It encodes the ops in order, and the tables take what those refer to as they come.
+//! The writer. The tables take what the ops refer to, in the order of the ops.
 
 mod buffer;
+mod draft;
 mod entries;
 mod forms;
 mod ops;
@@ -13,15 +14,14 @@ use rustc_hash::FxHashMap;
 
 use self::buffer::Buffer;
 use self::forms::Form;
-use self::ops::{Nesting, Numbers};
 use self::tables::{Pool, TEXT, Tables};
 use super::codes::{MAGIC, PRODUCER, has, resource, section, version};
+use super::encoding::Layouts;
 use crate::ir::{Attr, Body, Context, Loc, Module, Opcode, Resource, Str, Type};
 use crate::text::generic_form::METADATA;
 
 struct Writer<'a> {
     cx: &'a Context,
-    keeps_names: bool,
     tables: Tables,
     type_indices: SecondaryMap<Type, Option<u32>>,
     attr_indices: SecondaryMap<Attr, Option<u32>>,
@@ -32,8 +32,9 @@ struct Writer<'a> {
     node_indices: Vec<Option<u32>>,
     /// The dictionary of a debug location, by its scope, the place where it was inlined and its other fields.
     debug_fields: FxHashMap<(u32, Option<u32>, Attr), u64>,
-    /// By opcode, attributes and flags.
-    forms: FxHashMap<(Opcode, Attr, u32), Form>,
+    /// By opcode and generic attributes.
+    forms: FxHashMap<(Opcode, Attr), Form>,
+    layouts: Layouts,
     resource_names: Pool,
     scratch: Buffer,
     /// Why the module cannot be written.
@@ -62,8 +63,8 @@ pub(super) fn module(module: &Module, out: &mut impl Write) -> io::Result<()> {
     head.byte(section::OPS);
     head.count(root.0.len() + region.0.len());
     let mut entries = Buffer(vec![section::ENTRIES]);
-    entries.count(tables.attrs.bytes.len() + tables.types.bytes.len());
-    let parts = [&head.0, &root.0, &region.0, &entries.0, &tables.attrs.bytes, &tables.types.bytes];
+    entries.count(tables.attrs.bytes.0.len() + tables.types.bytes.0.len());
+    let parts = [&head.0, &root.0, &region.0, &entries.0, &tables.attrs.bytes.0, &tables.types.bytes.0];
     parts.iter().try_for_each(|part| out.write_all(part))?;
 
     let alignment = blobs.iter().map(|blob| blob.1.alignment).fold(1, u32::max);
@@ -84,15 +85,15 @@ impl<'a> Writer<'a> {
         tables.attrs.reserve(2 * ops, 16 * ops + 128 * module.metadata.len());
         Self {
             cx: module.context(),
-            keeps_names: module.is_imported(),
             tables,
             type_indices: SecondaryMap::new(),
             attr_indices: SecondaryMap::new(),
-            loc_indices: SecondaryMap::new(),
+            loc_indices: SecondaryMap::with_capacity(2 * ops),
             string_indices: SecondaryMap::new(),
             node_indices: vec![None; module.metadata.len()],
             debug_fields: FxHashMap::default(),
             forms: FxHashMap::default(),
+            layouts: Layouts::new(version::LATEST),
             resource_names: Pool::default(),
             scratch: Buffer::default(),
             problem: None,
@@ -117,24 +118,6 @@ impl<'a> Writer<'a> {
         out.byte(section::OPS);
         out.count(region.0.len());
         (out, region)
-    }
-
-    /// The module's region.
-    fn top_level(&mut self, module: &Module) -> Buffer {
-        let ops = || module.bodies.iter().flat_map(|body| body.ops(Body::TOP));
-        let values = ops().map(|op| op.results().len() as u32).sum::<u32>();
-        let (mut out, mut next) = (Buffer::of(1), 0);
-        out.number(values.into());
-        out.flagged(ops().count() as u64, false);
-        let mut numbers = Numbers::default();
-        for body in &module.bodies {
-            let first = next;
-            numbers.enter(body);
-            numbers.assign(body, Body::TOP, &mut next);
-            let nesting = if next == first { Nesting::Isolated } else { Nesting::After(values) };
-            body.ops(Body::TOP).for_each(|op| self.op(&mut out, op, &mut numbers, nesting));
-        }
-        out
     }
 
     fn resource(&mut self, name: Str) -> u64 {

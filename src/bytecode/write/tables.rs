@@ -10,7 +10,7 @@ use super::buffer::Buffer;
 /// Strings of bytes, each once and in the order of their arrival, with something beside each.
 #[derive(Default)]
 pub(super) struct Pool<T = ()> {
-    pub bytes: Vec<u8>,
+    pub bytes: Buffer,
     /// Where each one ends.
     items: Vec<(usize, T)>,
     index: HashTable<(u64, u32)>,
@@ -24,12 +24,12 @@ impl<T: Copy + PartialEq> Pool<T> {
     /// Room that is never used costs nothing, and growing would copy.
     pub(super) fn reserve(&mut self, items: usize, bytes: usize) {
         self.items.reserve(items);
-        self.bytes.reserve(bytes);
+        self.bytes.0.reserve(bytes);
     }
 
     fn get(&self, index: usize) -> (&[u8], T) {
         let (start, (end, tag)) = (index.checked_sub(1).map_or(0, |last| self.items[last].0), self.items[index]);
-        (&self.bytes[start..end], tag)
+        (&self.bytes.0[start..end], tag)
     }
 
     pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = (&[u8], T)> {
@@ -53,8 +53,14 @@ impl<T: Copy + PartialEq> Pool<T> {
     /// The same for one in several pieces.
     #[inline]
     pub(super) fn push_pieces<'a>(&mut self, pieces: impl IntoIterator<Item = &'a [u8]>, tag: T) -> u64 {
-        pieces.into_iter().for_each(|piece| self.bytes.extend_from_slice(piece));
-        self.items.push((self.bytes.len(), tag));
+        self.push_with(tag, |out| pieces.into_iter().for_each(|piece| out.0.extend_from_slice(piece)))
+    }
+
+    /// The same for one that is written in place.
+    #[inline]
+    pub(super) fn push_with(&mut self, tag: T, write: impl FnOnce(&mut Buffer)) -> u64 {
+        write(&mut self.bytes);
+        self.items.push((self.bytes.0.len(), tag));
         self.items.len() as u64 - 1
     }
 }

@@ -3,22 +3,18 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Printer;
 use super::aliases::Aliases;
 use crate::ir::metadata::Node;
 use crate::ir::{Attr, Body, Module, Str};
 use crate::text::PrintOptions;
 use crate::text::syntax::METADATA;
-use crate::threads::Spares;
+use crate::threads::{Spares, pipeline, runs};
 
 /// About how many aliases, metadata nodes or ops one piece has.
 const PIECE: usize = 2048;
 /// A module with no more of those than this is not worth the threads.
 const SMALL: usize = 4 * PIECE;
-/// How many pieces each thread writes while the last ones go out.
-const PIECES_PER_THREAD: usize = 6;
 
 enum Piece {
     Aliases(Range<usize>),
@@ -34,24 +30,13 @@ enum Piece {
     Closing,
 }
 
-/// Cuts `0..len` into runs whose weights each reach [`PIECE`].
-fn runs(len: usize, weight: impl Fn(usize) -> usize) -> impl Iterator<Item = Range<usize>> {
-    let (mut start, mut total) = (0, 0);
-    (1..=len).filter_map(move |end| {
-        total += weight(end - 1);
-        (total >= PIECE || end == len).then(|| {
-            total = 0;
-            std::mem::replace(&mut start, end)..end
-        })
-    })
-}
-
 fn pieces(module: &Module, options: &PrintOptions, aliases: &Aliases) -> Vec<Piece> {
-    let nodes = runs(module.metadata.len(), |_| 1).map(Piece::Nodes);
+    let nodes = runs(module.metadata.len(), PIECE, |_| 1).map(Piece::Nodes);
     let attrs = [Piece::AttrsOpening].into_iter().chain(nodes).chain([Piece::AttrsClosing]);
-    let bodies = runs(module.bodies.len(), |index| 4 + module.bodies[index].op_count()).map(Piece::Bodies);
+    let bodies = runs(module.bodies.len(), PIECE, |index| 4 + module.bodies[index].op_count()).map(Piece::Bodies);
     let region = [Piece::RegionOpening].into_iter().chain(bodies).chain([Piece::RegionClosing]);
-    let mut pieces: Vec<_> = runs(aliases.defined.len(), |_| 1).map(Piece::Aliases).chain([Piece::Opening]).collect();
+    let mut pieces: Vec<_> =
+        runs(aliases.defined.len(), PIECE, |_| 1).map(Piece::Aliases).chain([Piece::Opening]).collect();
     if options.generic {
         pieces.extend(region.chain(attrs));
     } else {
@@ -73,23 +58,14 @@ pub(in crate::text) fn module(module: &Module, options: &PrintOptions, out: &mut
     }
     // What a printer has learnt makes it faster, but changes nothing that it writes.
     let printers = Spares::new();
-    let fill = |(piece, buffer): (&Piece, &mut Vec<u8>)| {
+    let fill = |piece: &Piece, buffer: &mut Vec<u8>| {
         let mut printer = printers.lend(new_printer);
         buffer.clear();
         std::mem::swap(&mut printer.out, buffer);
         printer.top_piece(module, piece);
         std::mem::swap(&mut printer.out, buffer);
     };
-    let (mut ready, mut next): (Vec<Vec<u8>>, Vec<_>) = Default::default();
-    for batch in pieces.chunks(PIECES_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
-        next.resize_with(batch.len(), Vec::new);
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| batch.par_iter().zip(&mut next).with_max_len(1).for_each(fill));
-            ready.iter().try_for_each(|text| out.write_all(text))
-        })?;
-        std::mem::swap(&mut ready, &mut next);
-    }
-    Ok(())
+    pipeline(&pieces, fill, |text| out.write_all(text))
 }
 
 impl Printer<'_> {

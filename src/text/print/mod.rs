@@ -27,6 +27,7 @@ mod types;
 pub(super) use self::file::module;
 pub use self::op::{Fits, Pending, have_types};
 pub use self::regions::Implied;
+pub(crate) use self::tokens::append_string;
 use super::PrintOptions;
 use crate::ir::metadata::Table;
 use crate::ir::{Attr, Context, Type};

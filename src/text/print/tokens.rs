@@ -28,7 +28,7 @@ pub(super) fn append_number(out: &mut Vec<u8>, number: u64) {
 }
 
 /// Appends a string in quotes, with escapes for all but printable ASCII.
-pub(super) fn append_string(out: &mut Vec<u8>, mut bytes: &[u8]) {
+pub(crate) fn append_string(out: &mut Vec<u8>, mut bytes: &[u8]) {
     out.push(b'"');
     while let Some(at) = bytes.iter().position(|&byte| !(b' '..=b'~').contains(&byte) || byte == b'"' || byte == b'\\')
     {

@@ -49,7 +49,7 @@ pub(in crate::text) fn name_len(text: &[u8]) -> usize {
     }
 }
 
-pub(in crate::text) fn is_word(text: &[u8]) -> bool {
+pub(crate) fn is_word(text: &[u8]) -> bool {
     !text.is_empty() && word_len(text) == text.len()
 }
 

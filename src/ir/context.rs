@@ -1,7 +1,7 @@
 //! The interners that a module's bodies share.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::def::Registry;
 use super::interner::Interner;
@@ -23,6 +23,7 @@ struct Tables {
     attrs: Interner<AttrData>,
     /// Nearly every location is new, so looking for an equal one would only cost time.
     locs: Log<LocData>,
+    unique_locs: Mutex<location::Unique>,
     nodes: Store,
     marks: Marks,
 }
@@ -54,6 +55,7 @@ impl Context {
             types: Interner::new(),
             attrs: Interner::new(),
             locs: Log::new(),
+            unique_locs: Mutex::default(),
             nodes: Store::default(),
             marks: Marks {
                 strings: mark(1),
@@ -129,7 +131,10 @@ impl Context {
     }
 
     /// Interns an attribute. A dictionary must come from [`Context::dict`], which sorts it.
-    pub(crate) fn attr(&self, data: AttrData) -> Attr {
+    pub(crate) fn attr(&self, mut data: AttrData) -> Attr {
+        if let AttrData::Loc(loc) = &mut data {
+            *loc = self.0.unique_locs.lock().unwrap_or_else(PoisonError::into_inner).of(self, *loc);
+        }
         Attr(self.0.marks.attrs.handle(self.0.attrs.intern::<_, AttrData>(data, |data| data)))
     }
 

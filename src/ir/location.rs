@@ -1,9 +1,11 @@
 //! Source locations.
 
+use rustc_hash::FxHashMap;
+
 use super::metadata::Node;
 use super::{Attr, AttrData, Context, Entries, Loc, Str, Type, key};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FilePosition {
     pub file: Str,
     pub line: u32,
@@ -12,7 +14,7 @@ pub(crate) struct FilePosition {
 
 /// `fused<{scope = 2, at = 7, …}>["a.c":4:10]`: an LLVM debug location. Nearly every op of a debug build has one, so
 /// it is kept apart from other fused locations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct DebugLoc {
     pub position: FilePosition,
     pub scope: Node,
@@ -21,7 +23,7 @@ pub(crate) struct DebugLoc {
     pub extra: Attr,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum LocData {
     /// No `loc(…)` was written. Where a location is needed, the op's place in the text serves.
     Implicit,
@@ -52,6 +54,34 @@ impl Loc {
 
 pub(super) fn predefined() -> impl Iterator<Item = LocData> {
     [LocData::Implicit, LocData::Unknown].into_iter()
+}
+
+/// The locations inside attributes. Equal ones must be the same, or equal attributes and types would differ.
+#[derive(Default)]
+pub(super) struct Unique {
+    by_data: FxHashMap<LocData, Loc>,
+    by_handle: FxHashMap<Loc, Loc>,
+}
+
+impl Unique {
+    /// It is always a copy: which op had it first depends on the threads, and would show in the printer's aliases.
+    pub(super) fn of(&mut self, cx: &Context, loc: Loc) -> Loc {
+        if let Some(&known) = self.by_handle.get(&loc) {
+            return known;
+        }
+        let mut part = |part| stacker::maybe_grow(64 << 10, 1 << 20, || self.of(cx, part));
+        let data = match cx.loc_data(loc) {
+            LocData::Implicit => return Loc::NONE,
+            LocData::Unknown => return Loc::UNKNOWN,
+            &LocData::Name(name, inner) => LocData::Name(name, part(inner)),
+            &LocData::CallSite { callee, caller } => LocData::CallSite { callee: part(callee), caller: part(caller) },
+            LocData::Fused(metadata, parts) => LocData::Fused(*metadata, parts.iter().copied().map(part).collect()),
+            leaf @ (LocData::File(_) | LocData::Range { .. } | LocData::Debug(_)) => leaf.clone(),
+        };
+        let unique = *self.by_data.entry(data).or_insert_with_key(|data| cx.loc(data.clone()));
+        self.by_handle.insert(loc, unique);
+        unique
+    }
 }
 
 impl Context {

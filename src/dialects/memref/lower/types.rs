@@ -56,7 +56,10 @@ impl Config {
     pub(crate) fn buffer(&self, ty: Type) -> Attempt<Buffer> {
         let cx = &self.cx;
         let refuse = |why: &str| Diagnostic::error(format!("cannot lower the type {} to LLVM: {why}", show(cx, ty)));
-        let memref = MemRef::of(cx, ty).ok_or_else(|| refuse("it is not a memref"))?;
+        let Some(memref) = MemRef::of(cx, ty) else {
+            // A tensor's own error says which pass is missing.
+            return self.lower_type(ty).and(Err(refuse("it is not a memref")));
+        };
         let Some(layout) = memref.layout.clone() else {
             return Err(refuse("its layout is not strided").with_note(removed_by(NORMALIZE)));
         };

@@ -38,9 +38,7 @@ pub(crate) fn split(r: &mut Rewriter<'_>, old: &Old, outer_mask: Option<Value>) 
         (Some(own), Some(outer)) => Some(r.op(Opcode::ArithAndI, own, outer)),
         (own, outer) => own.or(outer),
     };
-    let (ty, element) = (r.type_of(whole), r.buffer(r.type_of(access.base)).map(|buffer| buffer.element));
-    r.config.lower_type(r.type_of(access.base))?;
-    let element = element?;
+    let (ty, element) = (r.type_of(whole), r.buffer(r.type_of(access.base))?.element);
     if cx.scalar_type(element) != cx.scalar_type(ty) || !dims(cx, ty).ends_with(dims(cx, element)) {
         return Err(Diagnostic::error("cannot lower a transfer whose vector is not made of its buffer's elements"));
     }

@@ -25,7 +25,6 @@ struct Lanes {
 
 impl Lanes {
     fn new(r: &mut Rewriter<'_>, base: Value, indices: &[Value], along: Option<usize>) -> Attempt<Self> {
-        r.config.lower_type(r.type_of(base))?;
         let ((buffer, descriptor), first) = (r.unpack(base)?, r.element_address(base, indices)?);
         let alignment = r.cx.int_attr(Type::I64, r.config.layout.alignment(buffer.item).unwrap_or(1) as i64);
         let stride = along.map_or(Index::Static(1), |along| descriptor.strides[along]);

@@ -2,6 +2,7 @@
 //! neither, so both must give the same bytes and the same messages.
 
 use std::fs;
+use std::path::Path;
 
 use crate::shell;
 
@@ -18,9 +19,14 @@ fn padding() -> String {
 fn outcome(before: &str, after: &str, prepare: &str, flags: &str) -> String {
     let scratch = tempfile::tempdir().unwrap();
     fs::write(scratch.path().join("a.ll"), [before, &padding(), after].concat()).unwrap();
-    let run = |script: &str| shell::run(shell::command(script, scratch.path())).unwrap();
-    run(prepare);
-    let [alone, beside] = [1, 2].map(|threads| run(&format!("rtranslate -j{threads} {flags} 2>&1; echo status $?")));
+    shell::run(shell::command(prepare, scratch.path())).unwrap();
+    as_with_one_thread(2, flags, scratch.path())
+}
+
+/// What `rtranslate FLAGS` prints and says on several threads, and its status, which must be those of one thread.
+pub fn as_with_one_thread(threads: usize, flags: &str, folder: &Path) -> String {
+    let script = |threads| format!("rtranslate -j{threads} {flags} 2>&1; echo status $?");
+    let [alone, beside] = [1, threads].map(|threads| shell::run(shell::command(&script(threads), folder)).unwrap());
     assert!(alone == beside, "the first difference: {:?}", alone.lines().zip(beside.lines()).find(|(a, b)| a != b));
     beside
 }
@@ -74,6 +80,13 @@ fn an_invalid_function_is_reported_once() {
 fn an_invalid_global_is_reported() {
     let said = imported("@wrong = common global i32 1\n", "");
     assert!(said.contains("must have a zero initializer") && said.ends_with("status 1\n"), "{said}");
+}
+
+#[test]
+fn globals_alone_are_read_once() {
+    let prepare = "seq -f '@g%.0f = global i32 7' 20000 | llvm-as -o a.bc && test $(wc -c < a.bc) -gt 140000 \
+                   && rtranslate -j2 a.bc --timing -o a.mlir 2> steps && ! grep 'read LLVM IR' steps";
+    assert!(outcome("", "", prepare, "a.bc").contains("@g20000"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 use std::fs;
 
+use crate::large::as_with_one_thread;
 use crate::shell;
 
 const FUNCTIONS: usize = 60;
@@ -37,8 +38,7 @@ fn export_prepared(text: &str, prepare: &str) -> Outcome {
     fs::write(scratch.path().join("a"), text).unwrap();
     let run = |script: &str| shell::run(shell::command(script, scratch.path())).unwrap();
     run(prepare);
-    let [alone, said] = [1, 3].map(|threads| run(&format!("rtranslate -j{threads} b.mlir -S 2>&1; echo status $?")));
-    assert!(alone == said, "the first difference: {:?}", alone.lines().zip(said.lines()).find(|(a, b)| a != b));
+    let said = as_with_one_thread(3, "b.mlir -S", scratch.path());
     let steps = run("rtranslate -j3 b.mlir -o b.bc --timing 2>&1; true");
     assert!(steps.contains("parse, verify and export"), "{steps}");
     Outcome { said, was_streamed: !steps.contains("parse dialect text") }

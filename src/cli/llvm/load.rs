@@ -62,8 +62,10 @@ fn import_lazily(job: &mut Job<'_>, input: &Input, leftovers: Leftovers) -> Opti
     let (session, source, budget) = (Session::new(), &input.source, Budget::for_input(input.source.bytes().len()));
     let whole = read::Request { position: input.position, ..read::Request::default() };
     let original = budget.spend(|| read::parse(source, session.context(), &read::Request { is_lazy: true, ..whole }));
-    // A file with no functions may be a ThinLTO summary, which only a whole reading keeps.
-    let original = original.ok().filter(|module| module.get_first_function().is_some())?;
+    // A file with no functions or globals may be a ThinLTO summary, which only a whole reading keeps.
+    let has_code =
+        |module: &LlvmModule<'_>| module.get_first_function().is_some() || module.get_first_global().is_some();
+    let original = original.ok().filter(has_code)?;
     let verify_whole = || {
         let session = Session::new();
         let module = read::parse(source, session.context(), &whole)?;

@@ -27,6 +27,12 @@ pub(crate) fn start(pool: ThreadPoolBuilder) {
     }
 }
 
+/// Runs one more level of a recursion whose frames are small, on a new stack if this one is nearly full.
+#[inline]
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 1 << 20, work)
+}
+
 /// Cuts `0..len` into runs whose weights each reach `least`.
 pub(crate) fn runs(len: usize, least: usize, weight: impl Fn(usize) -> usize) -> impl Iterator<Item = Range<usize>> {
     let (mut start, mut total) = (0, 0);

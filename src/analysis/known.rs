@@ -2,6 +2,7 @@
 
 use super::{Literal, literal};
 use crate::ir::{Attr, AttrData, Body, Context, DataLayout, Int, OpRef, Str, Type, TypeData, Value, key};
+use crate::threads::with_stack;
 
 /// A constant with more parts than this is not read.
 const MOST_PARTS: u64 = 1 << 24;
@@ -50,7 +51,7 @@ impl Known {
 
     fn of_op(op: OpRef<'_>, layout: &DataLayout) -> Option<Self> {
         let compose = op.opcode().hook::<Compose>()?;
-        stacker::maybe_grow(64 << 10, 1 << 20, || compose.0(op, layout))
+        with_stack(|| compose.0(op, layout))
     }
 
     /// A literal of type `ty`.

@@ -6,6 +6,7 @@ use super::linking::{self, Member};
 use crate::Diagnostic;
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Body, Key, Module, OpRef, Opcode};
+use crate::threads::with_stack;
 
 pub(super) const LAYOUT_SPEC: Key = Key::new("dlti.dl_spec");
 
@@ -26,7 +27,7 @@ pub(super) fn with_bodies<T>(module: &mut Body, work: impl FnOnce(&mut Vec<Body>
     // Loose ops may use each other's values, so they stay where they are.
     let members: Vec<_> = module.ops(block).filter(|&op| op.is(Traits::SYMBOL) || is_module(op)).collect();
     let (ids, mut bodies): (Vec<_>, Vec<_>) = members.into_iter().map(|op| (op.id(), Body::detached(op))).unzip();
-    let outcome = stacker::maybe_grow(64 << 10, 1 << 20, || work(&mut bodies));
+    let outcome = with_stack(|| work(&mut bodies));
     for op in ids {
         module.erase_op(op);
     }

@@ -2,6 +2,7 @@
 
 use super::{Attempt, Old, Rewriter, Values};
 use crate::ir::{Block, Op, Region, Type, Value};
+use crate::threads::with_stack;
 
 impl Rewriter<'_> {
     /// Gives `op` one more region, of one block with arguments of `types`, which `fill` fills and terminates.
@@ -15,7 +16,7 @@ impl Rewriter<'_> {
         let region = body.add_region(op);
         let block = body.append_block(region);
         let args: Values = types.iter().map(|&ty| body.add_block_arg(block, ty)).collect();
-        stacker::maybe_grow(64 << 10, 1 << 20, || fill(&mut self.at_end(block, op), &args))
+        with_stack(|| fill(&mut self.at_end(block, op), &args))
     }
 
     /// Moves the ops after `op` to a new block, so that a branch inserted before `op` ends the old one once `op` goes.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::metadata::Node;
 use super::{Attr, AttrData, Context, Entries, Loc, Str, Type, key};
+use crate::threads::with_stack;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FilePosition {
@@ -69,7 +70,7 @@ impl Unique {
         if let Some(&known) = self.by_handle.get(&loc) {
             return known;
         }
-        let mut part = |part| stacker::maybe_grow(64 << 10, 1 << 20, || self.of(cx, part));
+        let mut part = |part| with_stack(|| self.of(cx, part));
         let data = match cx.loc_data(loc) {
             LocData::Implicit => return Loc::NONE,
             LocData::Unknown => return Loc::UNKNOWN,

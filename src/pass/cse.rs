@@ -12,6 +12,7 @@ use crate::Result;
 use crate::analysis::{Effect, EffectTable};
 use crate::ir::def::Traits;
 use crate::ir::{Attr, Block, Body, Dominance, Flags, Module, Op, OpRef, Opcode, Region, Type, Value};
+use crate::threads::with_stack;
 
 struct Cse;
 
@@ -99,7 +100,7 @@ impl Eliminator {
         }
         let hidden = view.is(Traits::ISOLATED).then(|| std::mem::take(&mut self.scopes));
         for region in view.regions().to_vec() {
-            stacker::maybe_grow(64 << 10, 1 << 20, || self.region(body, region, epoch));
+            with_stack(|| self.region(body, region, epoch));
         }
         if let Some(hidden) = hidden {
             self.scopes = hidden;

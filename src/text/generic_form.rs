@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+pub(crate) use super::parse::newer_version;
 pub(crate) use super::print::append_string;
 use super::syntax::flags::Group;
 pub(crate) use super::syntax::words::is_word;
 use super::syntax::{BLOCK_NAME, NAME_FIELD, VALUE_NAME, default_value};
 pub(crate) use super::syntax::{Elements, FOREIGN_PROPERTIES, METADATA};
 use super::{ParseOptions, Parsed, Parser, Pending, Types, Values};
-use crate::Diagnostic;
 use crate::ir::def::{Segments, Traits};
 use crate::ir::metadata::Table;
 use crate::ir::{
@@ -58,11 +58,6 @@ pub(crate) fn spelt_out(cx: &Context, attr: Attr, limit: usize) -> Option<Vec<u8
 /// The op that a name in quotes stands for.
 pub(crate) fn opcode(cx: &Context, options: &ParseOptions, name: &[u8]) -> Parsed<Opcode> {
     Parser::without_text(cx, options).generic_opcode(name)
-}
-
-/// The error for a value of `rt.imported` that this release does not read.
-pub(crate) fn newer_version(version: i64) -> Option<Box<Diagnostic>> {
-    Parser::newer_version(version)
 }
 
 /// The properties that hold an op's flags, and whether each is a plain number.

@@ -10,6 +10,7 @@ use super::{Question, Verdict, Verifier, require};
 use crate::ir::def::Kind;
 use crate::ir::metadata::{Class, Field, Node, Origin};
 use crate::ir::{Attr, AttrData, Body, DebugLoc, Loc, LocData, Value, key};
+use crate::threads::with_stack;
 
 const ANY: &[Class] = &[];
 
@@ -117,7 +118,7 @@ impl Verifier<'_> {
             return Ok(());
         }
         self.once(Question::Location(outer), |this| {
-            stacker::maybe_grow(64 << 10, 1 << 20, || inner.iter().try_for_each(|&loc| this.nested_location(loc)))
+            with_stack(|| inner.iter().try_for_each(|&loc| this.nested_location(loc)))
         })
     }
 

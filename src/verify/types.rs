@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Verifier;
 use crate::ir::def::{Class, Constraint};
 use crate::ir::{Context, Module, Signedness, Type, TypeData};
+use crate::threads::with_stack;
 
 /// Remembers the classes of each type, so that a type that many others share is looked at once.
 pub(super) struct Classes<'m> {
@@ -45,7 +46,7 @@ impl<'m> Classes<'m> {
 
     #[cold]
     fn learn(&self, ty: Type) -> u64 {
-        let is_llvm = stacker::maybe_grow(64 << 10, 1 << 20, || self.is_llvm(ty));
+        let is_llvm = with_stack(|| self.is_llvm(ty));
         let classes = Class::ALL.iter().filter(|&&class| (is_llvm || !needs_llvm(class)) && self.fits(class, ty));
         let bits = classes.fold(0, |bits, &class| bits | 1 << class as u32);
         let mut known = self.known.borrow_mut();

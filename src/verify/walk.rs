@@ -9,6 +9,7 @@ use crate::Diagnostic;
 use crate::analysis::Dominance;
 use crate::ir::def::Traits;
 use crate::ir::{Block, Body, Definition, OpRef, Opcode, Region, Value};
+use crate::threads::with_stack;
 
 /// How much of a body is checked.
 #[derive(Clone, Copy)]
@@ -78,7 +79,7 @@ impl<'m> Verifier<'m> {
     fn op(&mut self, op: OpRef<'m>) -> Check {
         self.header(op)?;
         if !op.regions().is_empty() {
-            stacker::maybe_grow(64 << 10, 1 << 20, || self.regions(op))?;
+            with_stack(|| self.regions(op))?;
         }
         for result in op.results() {
             self.defined[result.index()] = true;

@@ -22,7 +22,7 @@ use self::ops::OpReader;
 use self::records::Record;
 use self::sections::File;
 use super::Encodings;
-use crate::ir::{Body, Context, Module, Opcode, TypeData, key};
+use crate::ir::{Body, Context, Module, Opcode, TypeData};
 use crate::text::generic_form::{self, METADATA};
 use crate::text::{ParseOptions, Parsed, shown};
 use crate::threads::Spares;
@@ -63,8 +63,7 @@ pub(super) fn module(bytes: &Bytes, options: &ParseOptions) -> Parsed<Module> {
         }
         module.attrs = cx.with_entry(attrs, METADATA, None);
         module.loc = entries.loc_at(&root.start, root.loc)?;
-        let version = module.attr(key::RT_IMPORTED).and_then(|version| cx.as_i64(version));
-        if let Some(error) = version.and_then(generic_form::newer_version) {
+        if let Some(error) = generic_form::newer_version(&module) {
             return root.start.fail(error.message);
         }
         input = root.section.unwrap_or(input);

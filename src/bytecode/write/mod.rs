@@ -106,7 +106,10 @@ impl<'a> Writer<'a> {
         let table = || (module.metadata.len() > 0).then(|| module.metadata.text(module.context()));
         let (region, table) = rayon::join(|| self.top_level(module), table);
         if let Some(pieces) = table {
-            let index = self.tables.attrs.push_pieces(pieces.iter().map(Vec::as_slice).chain([&[0][..]]), TEXT);
+            let index = self.tables.attrs.push_with(TEXT, |out| {
+                pieces.iter().for_each(|piece| out.0.extend_from_slice(piece));
+                out.byte(0);
+            });
             entries.push((self.cx.str(METADATA), index));
         }
         let attrs = (!entries.is_empty()).then(|| self.dict(entries));

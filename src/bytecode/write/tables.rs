@@ -47,13 +47,7 @@ impl<T: Copy + PartialEq> Pool<T> {
 
     /// Adds one that nothing else will share.
     pub(super) fn push(&mut self, bytes: &[u8], tag: T) -> u64 {
-        self.push_pieces([bytes], tag)
-    }
-
-    /// The same for one in several pieces.
-    #[inline]
-    pub(super) fn push_pieces<'a>(&mut self, pieces: impl IntoIterator<Item = &'a [u8]>, tag: T) -> u64 {
-        self.push_with(tag, |out| pieces.into_iter().for_each(|piece| out.0.extend_from_slice(piece)))
+        self.push_with(tag, |out| out.0.extend_from_slice(bytes))
     }
 
     /// The same for one that is written in place.

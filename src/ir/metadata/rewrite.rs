@@ -2,6 +2,7 @@
 
 use super::Node;
 use crate::ir::{Attr, AttrData, Context, DebugLoc, Entries, Loc, LocData, Str};
+use crate::threads::with_stack;
 
 /// A replacement for each node, attribute and location. Those can share parts many times over, so an implementation
 /// remembers its answers.
@@ -50,8 +51,4 @@ pub(crate) trait Rewrite: Sized {
 
 fn values(rewrite: &mut impl Rewrite, entries: &[(Str, Attr)]) -> Entries {
     entries.iter().map(|&(name, value)| (name, rewrite.attr(value))).collect()
-}
-
-fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 << 10, 1 << 20, work)
 }

@@ -83,7 +83,7 @@ pub(in crate::text) fn module(source: &Source, options: &ParseOptions) -> Parsed
 }
 
 /// The error for a module in a format that a later release has written.
-pub(super) fn newer_version(module: &Module) -> Option<Box<Diagnostic>> {
+pub(crate) fn newer_version(module: &Module) -> Option<Box<Diagnostic>> {
     hints::newer_version(module.offset.unwrap_or(0) as usize, module.context().as_i64(module.attr(key::RT_IMPORTED)?)?)
 }
 

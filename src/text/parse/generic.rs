@@ -3,7 +3,6 @@
 use super::locations::{Located, Trailing};
 use super::regions::Values;
 use super::{Draft, Parsed, Parser, fail, hints};
-use crate::Diagnostic;
 use crate::ir::def::{Segments, Traits};
 use crate::ir::metadata::Table;
 use crate::ir::{Attr, Block, Context, FOREIGN_NAME, Loc, NewOp, Op, Opcode, Value, key};
@@ -83,10 +82,6 @@ impl<'a> Parser<'a> {
 
     pub(in crate::text) fn read_table(cx: &'a Context, options: &'a ParseOptions, text: &'a [u8]) -> Parsed<Table> {
         Self::read_piece(cx, options, text, Self::metadata_table)
-    }
-
-    pub(in crate::text) fn newer_version(version: i64) -> Option<Box<Diagnostic>> {
-        hints::newer_version(0, version)
     }
 
     pub(in crate::text) fn generic_opcode(&self, name: &[u8]) -> Parsed<Opcode> {

@@ -37,6 +37,7 @@ use std::sync::Arc;
 pub use self::affine::AffineLeaf;
 pub use self::draft::Draft;
 pub(super) use self::file::module;
+pub(crate) use self::file::newer_version;
 pub(crate) use self::functions::FunctionSignature;
 #[cfg(feature = "llvm")]
 pub(crate) use self::outline::{CodeReader, Outline};

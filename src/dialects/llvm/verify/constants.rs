@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::dialects::llvm::key;
 use crate::ir::def::Class;
 use crate::ir::{Attr, AttrData, Context, FloatKind, OpRef, Str, Type, TypeData};
+use crate::threads::with_stack;
 use crate::verify::{Check, Question, TargetUse, Verdict, Verifier, ensure, op_error, require};
 
 pub(crate) fn is_byte_array(cx: &Context, ty: Type, text: Str) -> bool {
@@ -128,7 +129,7 @@ fn item_fits(verifier: &Verifier<'_>, item: Attr, ty: Type, dimension: usize, in
     let is_list = matches!(verifier.cx.attr_data(item), AttrData::Array(_));
     let TypeData::Struct { fields, .. } = verifier.cx.type_data(ty) else {
         require!(is_list, "nested attribute for sub-array in dimension {dimension} at index {index} {LIST}");
-        return stacker::maybe_grow(64 << 10, 1 << 20, || array_fits(verifier, item, ty, dimension + 1));
+        return with_stack(|| array_fits(verifier, item, ty, dimension + 1));
     };
     require!(is_list, "nested attribute for struct element at index {index} {LIST}");
     let (found, expected) = (verifier.cx.items(item).len(), fields.as_ref().map_or(0, |fields| fields.len()));

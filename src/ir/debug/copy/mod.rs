@@ -9,6 +9,7 @@ use self::inlined::Site;
 use super::{Record, RecordKind};
 use crate::ir::metadata::{Class, Node, NodeRef, Rewrite, spelled};
 use crate::ir::{Attr, AttrData, Body, Context, Entries, Loc, LocData, Op, OpRef, Value, key};
+use crate::threads::with_stack;
 
 /// The kinds of attachment whose nodes belong to one copy of the code.
 const OWNED_KINDS: [&[u8]; 5] = [b"dbg", b"llvm.loop", b"DIAssignID", b"alias.scope", b"noalias"];
@@ -220,7 +221,7 @@ impl Rewrite for Copier {
         match (self.nodes.get(&node), node.spelling()) {
             (Some(&known), _) => known,
             (_, Some(attr)) => Node::spelled(self.attr(attr)),
-            _ => stacker::maybe_grow(64 << 10, 1 << 20, || self.copy_node(node)),
+            _ => with_stack(|| self.copy_node(node)),
         }
     }
 

@@ -9,6 +9,7 @@ use crate::Source;
 use crate::ir::debug::Record;
 use crate::ir::metadata::{Class, Field, Identity, Node};
 use crate::ir::{Attr, AttrData, Body, Context, DebugLoc, FilePosition, Loc, LocData, Module, Op, Str, Value};
+use crate::threads::with_stack;
 
 /// How many parts of locations and scopes a module may have us visit, and how many more for each of its ops. Aliases
 /// share those parts, so a few lines of them can stand for more debug locations than memory holds.
@@ -93,7 +94,7 @@ impl Normalizer<'_> {
         if let LocData::CallSite { callee, caller } = *cx.loc_data(loc)
             && self.is_imported(callee)
         {
-            let caller = stacker::maybe_grow(64 << 10, 1 << 20, || self.locate(caller, None, scope));
+            let caller = with_stack(|| self.locate(caller, None, scope));
             return cx.loc(LocData::CallSite { callee, caller });
         }
         if !matches!(cx.loc_data(loc), LocData::CallSite { .. }) && self.is_imported(loc) && self.is_wrapped(loc) {
@@ -194,7 +195,7 @@ impl Normalizer<'_> {
                 self.place(parts[0], around)
             }
             data => self.locations.nested.get(&(loc, around)).copied().unwrap_or_else(|| {
-                let place = stacker::maybe_grow(64 << 10, 1 << 20, || self.nested_place(data, around));
+                let place = with_stack(|| self.nested_place(data, around));
                 self.locations.nested.insert((loc, around), place);
                 place
             }),

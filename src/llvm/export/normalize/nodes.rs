@@ -4,6 +4,7 @@ use super::Normalizer;
 use crate::dialects::llvm::key;
 use crate::ir::metadata::{Class, Field, Identity, Node};
 use crate::ir::{Attr, AttrData, Context, Type};
+use crate::threads::with_stack;
 
 impl<'a> Normalizer<'a> {
     /// The items of a parameter that is a list; none if it is absent.
@@ -46,7 +47,7 @@ impl<'a> Normalizer<'a> {
         if let Some(&around) = self.cx.entry(attr, key::REC_ID).and_then(|id| self.open.get(&id)) {
             return Field::Node(around);
         }
-        let field = stacker::maybe_grow(64 << 10, 1 << 20, || self.translate_new(attr));
+        let field = with_stack(|| self.translate_new(attr));
         self.translated.insert(attr, field);
         field
     }
